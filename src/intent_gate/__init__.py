@@ -1,0 +1,34 @@
+"""A gate between a planner and a small model: silent on talk, strict about what may run."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from intent_gate.errors import ConfigError, GateError, ModelError, StoreError, UsageError
+
+if TYPE_CHECKING:
+    from intent_gate.catalog import Catalog
+    from intent_gate.decision import Decision, Health, Screening, Step
+    from intent_gate.gate import Gate
+
+__all__ = [
+    "Catalog",
+    "ConfigError",
+    "Decision",
+    "Gate",
+    "GateError",
+    "Health",
+    "ModelError",
+    "Screening",
+    "Step",
+    "StoreError",
+    "UsageError",
+]
+
+_HOMES = {"Catalog": "catalog", "Gate": "gate"}
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `import intent_gate` and `--help` are instant.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'decision')}"), name)

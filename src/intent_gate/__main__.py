@@ -1,0 +1,3 @@
+from intent_gate.cli import main
+
+main()

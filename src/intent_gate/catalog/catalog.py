@@ -1,0 +1,130 @@
+"""The catalog: every action that the assistant can take."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, field_validator
+
+from intent_gate.catalog.action import Action
+from intent_gate.catalog.dataset import Case, Expected, read_cases
+from intent_gate.catalog.importing import describe_function, describe_tools
+from intent_gate.config import Document, FilePath, Section, invalid
+from intent_gate.errors import ConfigError, Problem, suggest
+from intent_gate.text import digest
+
+Overrides = Mapping[str, Mapping[str, Any]]
+
+_NAME = re.compile(r"\w[\w.:/-]{0,127}")
+
+
+class CatalogFile(Section):
+    actions: dict[str, Action] = Field(min_length=1)
+    datasets: tuple[FilePath, ...] = ()
+    """Dataset files with more examples: of these actions, or of what asks for none of them."""
+
+    @field_validator("actions")
+    @classmethod
+    def _check_names(cls, actions: dict[str, Action]) -> dict[str, Action]:
+        for name in actions:
+            if name == "none":
+                raise invalid("the name `none` is kept for no action", key=name)
+            if not _NAME.fullmatch(name):
+                hint = "use letters, digits and . _ - : /"
+                raise invalid(f"`{name}` cannot name an action", hint, key=name)
+        return actions
+
+
+class Catalog(Mapping[str, Action]):
+    """Actions by name. It alone yields the prompt, the grammar, the validator and the screen."""
+
+    def __init__(
+        self,
+        actions: Mapping[str, Action],
+        datasets: Iterable[Path] = (),
+        handlers: Mapping[str, Callable[..., Any]] | None = None,
+    ) -> None:
+        self._actions = dict(actions)
+        self.datasets = tuple(datasets)
+        self.handlers = dict(handlers or {})
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a YAML or JSON file that holds a catalog, or an OpenAI `tools` list."""
+        document = Document.load(Path(path))
+        if isinstance(document.data, list):
+            return cls._imported(str(path), describe_tools(document), None)
+        parsed = document.parse(CatalogFile)
+        return cls(parsed.actions, parsed.datasets)
+
+    @classmethod
+    def from_tools(
+        cls, tools: Iterable[Mapping[str, Any]], overrides: Overrides | None = None
+    ) -> Self:
+        """Import an OpenAI `tools` list.
+
+        `overrides` gives catalog keys by action: `{"send": {"risk": "write", "examples": […]}}`.
+        """
+        return cls._imported("tools", describe_tools(Document("tools", list(tools))), overrides)
+
+    @classmethod
+    def from_functions(
+        cls,
+        functions: Iterable[Callable[..., Any]] | Mapping[str, Callable[..., Any]],
+        overrides: Overrides | None = None,
+    ) -> Self:
+        """Import typed functions, which then are the handlers too. A mapping names them."""
+        if isinstance(functions, Mapping):
+            named = list(functions.items())
+        else:
+            named = [(function.__name__, function) for function in functions]
+        described = [(name, *describe_function(name, function)) for name, function in named]
+        catalog = cls._imported("functions", [(n, keys) for n, keys, _ in described], overrides)
+        return cls(catalog, handlers={name: handler for name, _, handler in described})
+
+    @classmethod
+    def _imported(
+        cls, origin: str, described: list[tuple[str, dict[str, Any]]], overrides: Overrides | None
+    ) -> Self:
+        keys: dict[str, dict[str, Any]] = {}
+        for name, definition in described:
+            if keys.setdefault(name, definition) is not definition:
+                raise ConfigError(Problem(origin, f"two actions are named `{name}`"))
+        for name, override in (overrides or {}).items():
+            if name not in keys:
+                hint = suggest(name, keys)
+                raise ConfigError(Problem("overrides", f"unknown action `{name}`", hint))
+            keys[name].update(override)
+        actions = {n: Document(f"{origin}: {n}", k).parse(Action) for n, k in keys.items()}
+        return cls(Document(origin, {"actions": actions}).parse(CatalogFile).actions)
+
+    def __getitem__(self, name: str) -> Action:
+        return self._actions[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._actions)
+
+    def __len__(self) -> int:
+        return len(self._actions)
+
+    @cached_property
+    def digest(self) -> str:
+        """A fingerprint of the actions' definitions, without their examples."""
+        return digest({name: action.digest for name, action in self.items()})
+
+    @cached_property
+    def cases(self) -> tuple[Case, ...]:
+        """Every example: those written beside an action, then those in `datasets`."""
+        cases = []
+        for name, action in self.items():
+            for example in action.examples:
+                said = example.parameters
+                labels = {} if said is None else {**dict.fromkeys(action.properties), **said}
+                expected = (Expected(action=name, parameters=labels),)
+                cases.append(Case(text=example.text, expected=expected))
+        for path in self.datasets:
+            cases += read_cases(path, self)
+        return tuple(cases)

@@ -1,0 +1,3 @@
+from intent_gate.cli.app import main
+
+__all__ = ["main"]

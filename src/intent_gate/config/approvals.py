@@ -1,0 +1,7 @@
+"""The keys that govern tickets."""
+
+from intent_gate.config.document import Section
+
+
+class ApprovalsConfig(Section):
+    pass

@@ -1,0 +1,90 @@
+"""The keys that say which language model to use, and how."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from intent_gate.config.document import Document, FilePath, Seconds, Section, invalid
+from intent_gate.errors import suggest
+from intent_gate.paths import BUNDLED
+
+PRESETS = BUNDLED / "configs" / "models"
+
+Quantization = Literal["Q4_0", "Q4_K_M", "Q5_K_M", "Q8_0", "F16"]
+
+
+class ModelConfig(Section):
+    """A preset's name, the path of a GGUF file, or these keys."""
+
+    preset: str | None = None
+    """A bundled preset, whose keys the others override."""
+    repo: str | None = None
+    """A Hugging Face repository: with `file` a GGUF file, without it a safetensors checkpoint."""
+    file: str | None = None
+    revision: str | None = None
+    path: FilePath | None = None
+    """A local GGUF file, or the folder of a safetensors checkpoint."""
+    quantization: Quantization = "Q4_0"
+    """What a checkpoint is converted to."""
+    url: str | None = None
+    """The base URL of an OpenAI-compatible server, such as http://localhost:11434/v1."""
+    name: str | None = None
+    """The model's name on that server."""
+    api_key_env: str | None = None
+    """The environment variable that holds the server's key."""
+    context: int = Field(2048, ge=256)
+    """Tokens of context. Memory grows with it."""
+    threads: int | None = Field(None, ge=1)
+    """By default, the cores that this process may use."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        if isinstance(data, str):
+            is_path = data.lower().endswith(".gguf") or data.startswith((".", "/", "~"))
+            data = {"path" if is_path else "preset": data}
+        if isinstance(data, dict) and (preset := data.get("preset")) is not None:
+            presets = {path.stem: path for path in sorted(PRESETS.glob("*.yaml"))}
+            if (found := presets.get(str(preset).lower())) is None:
+                raise invalid(f"unknown model preset `{preset}`", suggest(preset, presets))
+            return {**Document.load(found).data, **data, "preset": found.stem}
+        return data
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if sum(origin is not None for origin in (self.repo, self.path, self.url)) != 1:
+            raise invalid("a model needs exactly one of `preset`, `repo`, `path` and `url`")
+        if self.file and not self.repo:
+            raise invalid("`file` names a file within `repo`", "use `path` for a local file")
+        return self
+
+    @property
+    def label(self) -> str:
+        """What to call the model in messages."""
+        return str(self.preset or self.file or self.repo or self.name or self.path or self.url)
+
+
+class Decoding(Section):
+    temperature: float = Field(0, ge=0, le=2)
+    """0 is greedy."""
+    seed: int = Field(0, ge=0)
+    max_tokens: int = Field(256, ge=1)
+    retries: int = Field(1, ge=0, le=5)
+    """Further attempts after unusable output."""
+    prompt: Literal["routed", "schema", "chat", "raw"] = "routed"
+    """`routed` is the fast path. The others ask for a whole plan: as schema-constrained JSON,
+    through the chat template alone, or as a bare completion."""
+
+
+class Queue(Section):
+    size: int = Field(32, ge=0)
+    """How many calls may wait for the model. One more is `failed` at once."""
+    deadline: Seconds = 60
+    """For one utterance, waiting included."""
+
+
+class Cache(Section):
+    dir: FilePath | None = None
+    """For models, fitted screens and prompt prefixes. By default, the user's cache folder."""
+    prefix_memory_mb: int = Field(128, ge=0)
+    prefix_disk_mb: int = Field(2048, ge=0)

@@ -1,0 +1,71 @@
+"""Everything that the library raises on purpose."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from intent_gate.text import printable
+
+
+class GateError(Exception):
+    """The base of every error that intent-gate raises."""
+
+
+class UsageError(GateError):
+    """A call that cannot work as it was made."""
+
+
+class ModelError(GateError):
+    """A model could not be fetched, prepared or loaded."""
+
+
+class StoreError(GateError):
+    """The store could not be opened, read or written."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault in a file, where its author can find it."""
+
+    where: str
+    message: str
+    hint: str | None = None
+
+    def __str__(self) -> str:
+        line = printable(f"{self.where}: {self.message}")
+        return f"{line}\n  help: {printable(self.hint)}" if self.hint else line
+
+
+class ConfigError(GateError):
+    """A config, catalog, policy or dataset that cannot be used."""
+
+    SHOWN = 20
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        lines = [str(problem) for problem in self.problems[: self.SHOWN]]
+        if len(self.problems) > self.SHOWN:
+            lines.append(f"and {len(self.problems) - self.SHOWN} more")
+        return "\n".join(lines)
+
+
+class Failure(Exception):
+    """How a stage gives up. It never reaches a caller: the pipeline turns it into `failed`."""
+
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(reason, detail)
+        self.reason = reason
+        self.detail = detail
+
+
+def suggest(word: object, known: Iterable[str], closeness: float = 0.6) -> str | None:
+    """A hint for a misspelt name: the nearest known one, or all of them if they are few."""
+    names = {name.lower(): name for name in known}
+    if near := get_close_matches(str(word).lower()[:100], names, n=1, cutoff=closeness):
+        return f"did you mean `{names[near[0]]}`?"
+    if 0 < len(names) <= 12:
+        return "expected one of " + ", ".join(f"`{name}`" for name in names.values())
+    return None

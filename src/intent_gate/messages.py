@@ -1,0 +1,57 @@
+"""The sentences that a person sees or hears. They are made from the steps, never by the model."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from intent_gate.catalog import Catalog
+from intent_gate.decision import Step, Verdict
+from intent_gate.text import printable
+
+ABSTENTIONS = {
+    "conversation": "Nothing was asked for.",
+    "unsupported": "That is not something I can do.",
+    "empty_utterance": "Nothing was said.",
+    "empty_plan": "There is nothing to do.",
+}
+
+
+def failure(detail: str) -> str:
+    return printable(f"Nothing was done: {detail.rstrip('.'):.300}.")
+
+
+def sentence(verdict: Verdict, steps: Sequence[Step], catalog: Catalog) -> str:
+    """What to say of a judged plan. Every parameter is in it, whole: nothing runs unseen."""
+    if verdict == "clarify":
+        return " ".join(
+            f"To {_title(step, catalog)}, I need to know: {', '.join(map(_name, step.missing))}."
+            for step in steps
+            if step.missing
+        )
+    if verdict == "deny":
+        denied = next(step for step in steps if step.verdict == "deny")
+        return f"I am not allowed to {_title(denied, catalog)}."
+    plan = ", then ".join(_title(step, catalog) + _parameters(step) for step in steps)
+    return f"Shall I {plan}?" if verdict == "confirm" else f"I will {plan}."
+
+
+def _title(step: Step, catalog: Catalog) -> str:
+    """The first sentence of the description, which is written as a command."""
+    first = " ".join(catalog[step.action].description.split()).split(". ")[0].rstrip(".")
+    if not first or len(first) > 100:
+        return f"run {step.action}"
+    return printable(first[0].lower() + first[1:])
+
+
+def _parameters(step: Step) -> str:
+    pairs = ", ".join(f"{_name(key)}: {_value(value)}" for key, value in step.parameters.items())
+    return f" ({pairs})" if pairs else ""
+
+
+def _name(parameter: str) -> str:
+    return printable(parameter.replace("_", " "))
+
+
+def _value(value: Any) -> str:
+    # Quoted and escaped, so that a value cannot pose as another parameter or step.
+    return printable(json.dumps(value, ensure_ascii=False))

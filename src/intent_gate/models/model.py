@@ -1,0 +1,81 @@
+"""A gate's language model: loaded on first use, and used by one call at a time."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from intent_gate.config import Config
+from intent_gate.decision import Condition
+from intent_gate.errors import Failure, ModelError, UsageError
+from intent_gate.models.backend import Backend
+from intent_gate.models.queue import ModelQueue, Turn
+from intent_gate.progress import Progress, silent
+
+
+class Model:
+    def __init__(self, config: Config, given: object = None) -> None:
+        """`given` is a Backend or a loaded `llama_cpp.Llama`, in place of the config's model."""
+        if not (given is None or isinstance(given, Backend) or hasattr(given, "create_completion")):
+            kind = type(given).__name__
+            raise UsageError(f"`model` cannot be a {kind}: give a preset, a path or a Llama")
+        self._config = config
+        self._given = given
+        self._backend = given if isinstance(given, Backend) else None
+        self._loaded_by: int | None = None
+        self._error: str | None = None
+        self._loading = threading.Lock()
+        self._queue = ModelQueue(config.queue.size)
+
+    @property
+    def in_process(self) -> bool:
+        """Whether llama.cpp runs it here, which the probe and the fast path need."""
+        if self._given is not None:
+            return not isinstance(self._given, Backend)
+        return self._config.model is not None and self._config.model.url is None
+
+    def load(self, progress: Progress = silent) -> Backend:
+        with self._loading:
+            if self._backend is None:
+                try:
+                    self._backend = self._open(progress)
+                except ModelError as error:
+                    self._error = str(error)
+                    raise
+                self._error, self._loaded_by = None, os.getpid()
+            return self._backend
+
+    @contextmanager
+    def use(self, turn: Turn) -> Iterator[Backend]:
+        """Wait for the model, then have it alone."""
+        if self.in_process and self._loaded_by not in (None, os.getpid()):
+            # llama.cpp's worker threads stay behind in the parent, and it would wait for them.
+            raise Failure("forked", "the model was loaded before fork; load it in each worker")
+        try:
+            backend = self.load()
+        except ModelError as error:
+            raise Failure("model_unavailable", str(error)) from None
+        with self._queue.take(turn):
+            yield backend
+
+    def condition(self) -> Condition:
+        model = self._config.model
+        label = model.label if model and self._given is None else type(self._given).__name__
+        state = "not loaded yet" if self._backend is None else f"{self._queue.waiting} waiting"
+        return Condition(ok=self._error is None, detail=f"{label}: {self._error or state}")
+
+    def close(self) -> None:
+        if self._loaded_by == os.getpid() and self._backend is not None:
+            with self._queue.take(Turn()), self._loading:
+                self._backend.close()
+                self._backend = self._loaded_by = None
+
+    def _open(self, progress: Progress) -> Backend:
+        if not self.in_process:
+            from intent_gate.models.server import ServerBackend
+
+            assert self._config.model is not None
+            return ServerBackend(self._config.model)
+        from intent_gate.models.llama import LlamaBackend
+
+        return LlamaBackend.open(self._config, self._given, progress)

@@ -1,0 +1,262 @@
+"""The one path from an utterance, or a planner's output, to a decision. It stores nothing."""
+
+import json
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from time import monotonic, perf_counter
+from typing import Any
+
+from intent_gate import log, messages
+from intent_gate.decision import MODEL_SOURCE, STRICTNESS, Decision, Mode, Screening, Step, Verdict
+from intent_gate.errors import Failure, GateError, UsageError
+from intent_gate.models import Turn
+from intent_gate.parts import Parts
+from intent_gate.records import Call, Plan, Reading, Recovered, Request, Trace, ValidCall
+from intent_gate.recovery import recover
+from intent_gate.text import is_encodable
+from intent_gate.validation import Validator
+
+
+class Pipeline:
+    """Live calls, shadow calls, replays and benchmarks all start a run here."""
+
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
+        self.validator = Validator(parts.catalog)
+
+    def start(self, request: Request, mode: Mode) -> "Run":
+        return Run(self, request, mode)
+
+    def screen(self, text: str) -> Screening:
+        """The screen's opinion alone. Unlike a run, this raises when a part breaks."""
+        run = self.start(Request(text, MODEL_SOURCE), "batch")
+        try:
+            return run.read().screening
+        except Failure as failure:
+            raise GateError(f"the screen failed: {failure.detail}") from None
+
+
+class Run:
+    """One request on its way through the stages. Every way out of it is a Trace."""
+
+    def __init__(self, pipeline: Pipeline, request: Request, mode: Mode) -> None:
+        self._parts = pipeline.parts
+        self._validator = pipeline.validator
+        self._policy = self._parts.policy.current  # one policy for the whole run
+        self._request = request
+        self._mode = mode
+        self._turn = Turn(monotonic() + self._parts.config.queue.deadline, request.background)
+        self._timings: dict[str, float] = {}
+        self._reading: Reading | None = None
+        self._evidence: dict[str, Any] = {}
+        self._repairs: tuple[str, ...] = ()
+
+    def screen(self) -> Trace | None:
+        """The decision, if the utterance settles it. Otherwise go on with `check`."""
+        try:
+            return self._abstention()
+        except Exception as error:
+            return self.fail(error)
+
+    def plan(self) -> Trace:
+        """Have the gate's own model propose a plan, and decide on it."""
+        if self._parts.model is None:
+            raise UsageError("`plan` needs a model, and the config says `model: null`")
+        return self._closed(lambda: self._abstention() or self._propose())
+
+    def check(self, output: object) -> Trace:
+        """Decide on a planner's output. None is its way to say that there is nothing to do."""
+        return self._closed(lambda: self._check(output))
+
+    def decide(
+        self, calls: Sequence[Call], *, confidence: float | None, repairs: tuple[str, ...] = ()
+    ) -> Trace:
+        """Validate and judge calls that need no screen and no parser, such as a revised plan."""
+        return self._closed(
+            lambda: self._judge(self._validate(Recovered(tuple(calls), repairs)), confidence)
+        )
+
+    def fail(self, error: Exception, reason: str = "internal_error") -> Trace:
+        """The `failed` decision for a fault."""
+        if isinstance(error, Failure):
+            return self._finish("failed", error.reason, messages.failure(error.detail))
+        log.event("fault", logging.ERROR, reason=reason, error=type(error).__name__)
+        return self._finish("failed", reason, messages.failure(f"{type(error).__name__}: {error}"))
+
+    def read(self) -> Reading:
+        if self._reading is None:
+            self._check_utterance()
+            with self._stage("screen"):
+                self._reading = self._parts.read(self._request.text or "", self._turn)
+            self._evidence["screening"] = self._reading.screening
+        return self._reading
+
+    def _closed(self, path: Callable[[], Trace]) -> Trace:
+        try:
+            return path()
+        except Exception as error:  # whatever broke, the answer is `failed`
+            return self.fail(error)
+
+    def _check_utterance(self) -> None:
+        text, limit = self._request.text or "", self._parts.config.limits.utterance_chars
+        if len(text) > limit:
+            raise Failure("utterance_too_long", f"the utterance is over {limit} characters")
+        if not is_encodable(text):
+            raise Failure("utterance_malformed", "the utterance has a lone surrogate")
+
+    def _abstention(self) -> Trace | None:
+        self._check_utterance()
+        if self._request.text is None or self._request.source != MODEL_SOURCE:
+            return None
+        if not self._request.text.strip():
+            return self._abstain("empty_utterance", None)
+        screening = self.read().screening
+        return self._abstain(screening.reason, screening.confidence) if screening.abstain else None
+
+    def _propose(self) -> Trace:
+        attempt, failure = 0, None
+        while True:
+            with self._stage("propose"):
+                proposal = self._parts.propose(
+                    self._request.text or "", self.read(), self._turn, attempt, failure
+                )
+            attempt += 1
+            tokens = self._evidence.get("tokens", 0) + proposal.tokens
+            self._evidence.update(attempts=attempt, tokens=tokens)
+            try:
+                calls = self._validate(self._recover(proposal.text, proposal.cut_off))
+            except Failure as unusable:
+                if attempt > self._parts.config.decoding.retries:
+                    raise
+                failure = unusable
+            else:
+                return self._judge(calls, self._confidence(calls))
+
+    def _check(self, output: object) -> Trace:
+        if self._abstains():
+            with suppress(Failure):
+                self._evidence["suppressed"] = self._recover(output).calls
+        if abstention := self._abstention():
+            return abstention
+        calls = self._validate(self._recover(output))
+        return self._judge(calls, self._confidence(calls))
+
+    def _abstains(self) -> bool:
+        text = self._request.text
+        if text is None or self._request.source != MODEL_SOURCE:
+            return False
+        return not text.strip() or self.read().screening.abstain
+
+    def _recover(self, output: object, cut_off: bool = False) -> Recovered:
+        self._repairs = ()
+        if output is None:
+            return Recovered(())
+        limits = self._parts.config.limits
+        self._evidence.update(output=_as_text(output, limits.output_chars), parsed=False)
+        with self._stage("recover"):
+            recovered = recover(output, limits, cut_off=cut_off)
+        self._evidence["parsed"] = True
+        self._repairs = recovered.repairs
+        return recovered
+
+    def _validate(self, recovered: Recovered) -> tuple[ValidCall, ...]:
+        if len(recovered.calls) > (limit := self._parts.config.limits.steps):
+            raise Failure("too_many_steps", f"the plan has more than {limit} steps")
+        with self._stage("validate"):
+            calls, repairs = self._validator.validate(recovered.calls, self._request.text)
+        self._repairs = tuple(dict.fromkeys((*recovered.repairs, *repairs)))
+        return calls
+
+    def _confidence(self, calls: Sequence[ValidCall]) -> float | None:
+        return self._reading and self._reading.confidence_in([call.action for call in calls])
+
+    def _judge(self, calls: tuple[ValidCall, ...], confidence: float | None) -> Trace:
+        if not calls:
+            return self._abstain("empty_plan", confidence)
+        request = self._request
+        plan = Plan(
+            calls=calls,
+            source=request.source,
+            at=datetime.now(UTC),
+            confidence=confidence,
+            repairs=self._repairs,
+            context=request.context,
+            grounded=request.text is not None,
+        )
+        self._evidence["plan"] = plan
+        with self._stage("policy"):
+            rulings = self._policy.judge(plan)
+        steps = [_step(call, r.verdict, r.rule) for call, r in zip(calls, rulings, strict=True)]
+        step, ruling = max(zip(steps, rulings, strict=True), key=lambda s: STRICTNESS[s[0].verdict])
+        message = messages.sentence(step.verdict, steps, self._parts.catalog)
+        if step.verdict == "clarify":
+            reason = "missing_parameter"
+        else:
+            reason = "policy_rule" if step.rule else "policy_default"
+            if ruling.message:
+                # A rule's words may explain a question, but the person must still see the steps.
+                denied = step.verdict == "deny"
+                message = ruling.message if denied else f"{ruling.message} {message}"
+        return self._finish(
+            step.verdict, reason, message, steps=steps, confidence=confidence, rule=step.rule
+        )
+
+    def _abstain(self, reason: str, confidence: float | None) -> Trace:
+        message = messages.ABSTENTIONS[reason]
+        return self._finish("no_action", reason, message, confidence=confidence)
+
+    def _finish(self, verdict: Verdict, reason: str, message: str, **fields: Any) -> Trace:
+        timings = {**self._timings, "total": sum(self._timings.values())}
+        decision = Decision(
+            id=os.urandom(12).hex(),
+            verdict=verdict,
+            reason=reason,
+            message=message,
+            source=self._request.source,
+            mode=self._mode,
+            policy=self._policy.digest,
+            created_at=datetime.now(UTC),
+            repairs=self._repairs,
+            timings={stage: round(ms, 3) for stage, ms in timings.items()},
+            **fields,
+        )
+        return Trace(decision, self._request, **self._evidence)
+
+    @contextmanager
+    def _stage(self, name: str) -> Iterator[None]:
+        start = perf_counter()
+        try:
+            yield
+        finally:
+            self._timings[name] = self._timings.get(name, 0) + (perf_counter() - start) * 1000
+
+
+def _step(call: ValidCall, verdict: Verdict, rule: str | None) -> Step:
+    return Step(
+        action=call.action,
+        parameters=dict(call.parameters),
+        verdict="clarify" if call.missing and verdict != "deny" else verdict,
+        risk=call.risk,
+        rule=rule,
+        missing=call.missing,
+        ungrounded=call.ungrounded,
+        pasted=call.pasted,
+        call_id=call.call_id,
+    )
+
+
+def _as_text(output: object, limit: int) -> str | None:
+    """An output as the journal keeps it; None for one that is too large or has no text form."""
+    if isinstance(output, str):
+        return output if len(output) <= limit else None
+    pieces, size = [], 0
+    with suppress(Exception):
+        for piece in json.JSONEncoder(ensure_ascii=False, default=repr).iterencode(output):
+            pieces.append(piece)
+            if (size := size + len(piece)) > limit:
+                return None
+        return "".join(pieces)
+    return None

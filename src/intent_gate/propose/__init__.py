@@ -1,0 +1,3 @@
+from intent_gate.propose.proposer import Proposer
+
+__all__ = ["Proposer"]

@@ -1,0 +1,56 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def private_data_folder(tmp_path, monkeypatch):
+    """No test touches the user's own store. The model cache is shared, to keep runs short."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "xdg-data"))
+    monkeypatch.delenv("INTENT_GATE_CONFIG", raising=False)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def make_gate():
+    """Gates with no model, screen or store unless a test asks for one. They are closed after it."""
+    from intent_gate import Gate
+
+    gates = []
+
+    def make(path=None, **keys):
+        gates.append(
+            Gate.from_config(path, **{"model": None, "screen": "off", "store": None} | keys)
+        )
+        return gates[-1]
+
+    yield make
+    for gate in gates:
+        gate.close()
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Run the command line in this process, and return its exit code, stdout and stderr."""
+    from intent_gate.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["intent-gate", *map(os.fspath, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return subprocess.CompletedProcess(arguments, stop.value.code, *capsys.readouterr())
+
+    return run
