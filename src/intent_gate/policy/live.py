@@ -1,0 +1,74 @@
+"""The policy in force: its file's last good content, picked up once an edit has settled."""
+
+import logging
+import threading
+import time
+from pathlib import Path
+
+from intent_gate import log
+from intent_gate.catalog import Catalog
+from intent_gate.decision import Condition
+from intent_gate.errors import ConfigError
+from intent_gate.policy.policy import Policy
+
+SETTLE = 0.5
+"""Seconds for which a file must be left alone. The first half of a policy is often a valid one."""
+
+_Stamp = tuple[int, ...]
+
+
+class LivePolicy:
+    """Looks at the file whenever it is asked, which costs one `stat` and needs no thread."""
+
+    def __init__(self, path: Path, catalog: Catalog) -> None:
+        self._path = path
+        self._catalog = catalog
+        self._lock = threading.Lock()
+        self._read = self._stamp()
+        self._noticed = self._read, time.monotonic()
+        self._policy = Policy.load(path, catalog)
+        self._fault: str | None = None
+
+    @property
+    def current(self) -> Policy:
+        if self._stamp() != self._read:
+            with self._lock:
+                self._refresh()
+        return self._policy
+
+    def condition(self) -> Condition:
+        digest = self.current.digest
+        if (fault := self._fault) is None:
+            return Condition(ok=True, detail=digest)
+        return Condition(ok=False, detail=f"{fault} (policy {digest} stays in force)")
+
+    def _stamp(self) -> _Stamp:
+        try:
+            status = self._path.stat()
+        except OSError:
+            return ()
+        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+    def _settled(self, stamp: _Stamp) -> bool:
+        if stamp != self._noticed[0]:
+            self._noticed = stamp, time.monotonic()
+        # Its age lets an idle gate obey an old edit at once. Watching covers a file that is
+        # missing, or dated in the future.
+        age = time.time() - stamp[0] / 1e9 if stamp else 0
+        return max(age, time.monotonic() - self._noticed[1]) >= SETTLE
+
+    def _refresh(self) -> None:
+        stamp = self._stamp()
+        if stamp == self._read or not self._settled(stamp):
+            return
+        try:
+            policy, fault = Policy.load(self._path, self._catalog), None
+        except ConfigError as error:
+            policy, fault = self._policy, " ".join(str(error).split())
+        if self._stamp() != stamp:
+            return  # it was written to while it was being read
+        if fault is not None:
+            log.event("policy_rejected", logging.ERROR, policy=policy.digest, error=fault)
+        elif self._fault is not None or policy.digest != self._policy.digest:
+            log.event("policy_reloaded", policy=policy.digest, previous=self._policy.digest)
+        self._policy, self._fault, self._read = policy, fault, stamp
