@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -21,6 +22,28 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def postgres_url():
+    """A fresh database on the server that INTENT_GATE_TEST_POSTGRES names."""
+    if not (server := os.environ.get("INTENT_GATE_TEST_POSTGRES")):
+        pytest.skip("INTENT_GATE_TEST_POSTGRES is not set")
+    import psycopg
+
+    name = f"ig_test_{os.urandom(6).hex()}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        yield urlsplit(server)._replace(path=f"/{name}").geturl()
+        connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def store_url(request, tmp_path):
+    """Runs a test on each database."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'gate.db'}"
+    return request.getfixturevalue("postgres_url")
 
 
 @pytest.fixture
