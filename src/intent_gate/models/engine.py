@@ -1,0 +1,166 @@
+"""A thin, typed layer over llama.cpp's C interface: one context that holds one sequence.
+
+The gate does not use `llama_cpp.Llama`, which cannot stop part-way through the network, save a
+prefix cheaply, or take forced tokens in a batch.
+"""
+
+import ctypes
+import logging
+import math
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llama_cpp as lc
+import numpy as np
+from llama_cpp._ctypes_extensions import load_shared_library
+
+from intent_gate.errors import Failure, ModelError
+from intent_gate.models.queue import Turn
+
+BATCH = 64
+"""Tokens in one call to llama.cpp. The deadline is checked between calls."""
+
+
+def usable_cores() -> int:
+    """The cores that this process may run on, within its container's CPU quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    quota = math.inf
+    with suppress(OSError, ValueError):
+        allowed, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        quota = int(allowed) // int(period)
+    return max(1, int(min(cores or 1, quota, 8)))  # past eight, memory is the bottleneck
+
+
+@cache
+def start_llama_cpp() -> None:
+    # Left unset, this logger's level makes the bindings print every line of llama.cpp's to stderr.
+    if (logger := logging.getLogger("llama-cpp-python")).level == logging.NOTSET:
+        logger.setLevel(logging.CRITICAL + 1)
+    lc.llama_backend_init()
+
+
+def load_weights(path: Path) -> Any:
+    start_llama_cpp()
+    params = lc.llama_model_default_params()
+    params.n_gpu_layers = 0
+    # Weights are repacked for the CPU, so a mapping of the file would hold them a second time.
+    params.load_mode = lc.LLAMA_LOAD_MODE_NONE
+    if not (weights := lc.llama_model_load_from_file(bytes(path), params)):
+        raise ModelError(f"{path} is not a GGUF model that llama.cpp can load")
+    return weights
+
+
+@cache
+def _ggml() -> ctypes.CDLL:
+    library = load_shared_library("ggml-base", lc.llama_cpp._base_path)
+    library.ggml_get_name.restype = ctypes.c_char_p
+    library.ggml_nelements.restype = ctypes.c_int64
+    library.ggml_get_name.argtypes = library.ggml_nelements.argtypes = [ctypes.c_void_p]
+    library.ggml_backend_tensor_get.argtypes = [*[ctypes.c_void_p] * 2, *[ctypes.c_size_t] * 2]
+    return library
+
+
+class Engine:
+    def __init__(self, weights: Any, context: int, threads: int) -> None:
+        self.vocab: Any = lc.llama_model_get_vocab(weights)
+        self.layers = lc.llama_model_n_layer(weights)
+        self.width = lc.llama_model_n_embd(weights)
+        self.capacity = context
+        self.length = 0
+        """How many tokens the sequence holds."""
+        self._vocabulary_size = lc.llama_vocab_n_tokens(self.vocab)
+        self._stop_after: bytes | None = None
+        self._states: list[np.ndarray] = []
+        self._watcher = lc.ggml_backend_sched_eval_callback(self._watch)
+        params = lc.llama_context_default_params()
+        params.n_ctx = context
+        params.n_batch = params.n_ubatch = BATCH
+        params.n_threads = params.n_threads_batch = threads
+        params.cb_eval = self._watcher
+        params.flash_attn_type = int(os.environ.get("FA", 0))
+        params.type_k = int(os.environ.get("TK", 1))
+        params.type_v = int(os.environ.get("TV", 1))
+        if not (handle := lc.llama_init_from_model(weights, params)):
+            raise ModelError(f"llama.cpp cannot make a context of {context} tokens")
+        self._context = handle
+        self._memory: Any = lc.llama_get_memory(handle)
+        self._batch = lc.llama_batch_init(BATCH, 0, 1)
+
+    def tokenize(self, text: str, *, control: bool = False) -> list[int]:
+        """Control tokens that are spelt out stay ordinary characters, unless `control` is set."""
+        data = text.encode()
+        room = (lc.llama_token * (len(data) + 8))()
+        count = lc.llama_tokenize(self.vocab, data, len(data), room, len(room), False, control)
+        return list(room[:count])
+
+    def advance(self, tokens: Sequence[int], turn: Turn) -> np.ndarray:
+        """Append tokens, and return the logits of the next one."""
+        self._decode(tokens, turn)
+        logits = lc.llama_get_logits_ith(self._context, -1)
+        return np.ctypeslib.as_array(logits, (self._vocabulary_size,)).copy()
+
+    def hidden_states(self, tokens: Sequence[int], layer: int, turn: Turn) -> np.ndarray:
+        """Each token's state after `layer` layers. The rest are not run, and nothing is kept."""
+        length, self._states = self.length, []
+        self._stop_after = b"l_out-%d" % (layer - 1)
+        try:
+            self._decode(tokens, turn)
+        finally:
+            self._stop_after = None
+            self.rewind(length)
+        if not self._states:
+            raise Failure("model_error", "this model cannot be probed; use `screen: light`")
+        return np.concatenate(self._states).reshape(len(tokens), self.width)
+
+    def rewind(self, length: int) -> None:
+        lc.llama_memory_seq_rm(self._memory, 0, length, -1)
+        self.length = length
+
+    def save(self) -> np.ndarray:
+        state = np.empty(lc.llama_state_seq_get_size(self._context, 0), np.uint8)
+        lc.llama_state_seq_get_data(self._context, _pointer(state), state.size, 0)
+        return state
+
+    def restore(self, state: np.ndarray, length: int) -> bool:
+        self.rewind(0)
+        if lc.llama_state_seq_set_data(self._context, _pointer(state), state.size, 0):
+            self.length = length
+        return self.length == length
+
+    def close(self) -> None:
+        lc.llama_batch_free(self._batch)
+        lc.llama_free(self._context)
+
+    def _decode(self, tokens: Sequence[int], turn: Turn) -> None:
+        if self.length + len(tokens) > self.capacity:
+            detail = f"the prompt needs more than the model's context of {self.capacity} tokens"
+            raise Failure("context_exceeded", detail)
+        batch = self._batch
+        for start in range(0, len(tokens), BATCH):
+            turn.remaining()
+            piece = tokens[start : start + BATCH]
+            batch.n_tokens = len(piece)
+            for index, token in enumerate(piece):
+                batch.token[index], batch.pos[index] = token, self.length + index
+                batch.n_seq_id[index], batch.seq_id[index][0] = 1, 0
+                batch.logits[index] = start + index == len(tokens) - 1
+            if code := lc.llama_decode(self._context, batch):
+                raise Failure("model_error", f"llama.cpp could not decode (code {code})")
+            self.length += len(piece)
+
+    def _watch(self, tensor: int, asking: bool, _: object) -> bool:
+        """llama.cpp asks of each node whether it is wanted, then shows it. False ends the pass."""
+        if asking:
+            return self._stop_after is not None and _ggml().ggml_get_name(tensor) == self._stop_after
+        state = np.empty(_ggml().ggml_nelements(tensor), np.float32)
+        _ggml().ggml_backend_tensor_get(tensor, state.ctypes.data, 0, state.nbytes)
+        self._states.append(state)
+        return False
+
+
+def _pointer(array: np.ndarray) -> Any:
+    return array.ctypes.data_as(ctypes.POINTER(ctypes.c_uint8))
