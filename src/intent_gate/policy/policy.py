@@ -1,27 +1,133 @@
 """A policy, ready to judge plans."""
 
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from intent_gate.catalog import Catalog
-from intent_gate.config import Document, Section
-from intent_gate.records import Plan, Ruling
+from intent_gate.config import Document
+from intent_gate.decision import STRICTNESS
+from intent_gate.errors import ConfigError
+from intent_gate.policy.checking import problems
+from intent_gate.policy.conditions import Check, Test, compile_when, conjunction
+from intent_gate.policy.language import Effect, PolicyFile, Rule
+from intent_gate.policy.scope import named_sources, reach
+from intent_gate.policy.truth import CAN_COME_TRUE, NOT_RULED_OUT, TRUE, Truth
+from intent_gate.policy.values import find
+from intent_gate.records import Plan, Quota, Ruling, ValidCall
 from intent_gate.text import digest
 
+_DEFAULTS = {"allow": Ruling("allow"), "confirm": Ruling("confirm"), "deny": Ruling("deny")}
 
-class PolicyFile(Section):
-    version: Literal[1]
-    defaults: dict[str, Literal["allow", "confirm", "deny"]]
+
+@dataclass(frozen=True, slots=True)
+class CompiledRule:
+    written: Rule
+    checks: tuple[Check, ...]
+    actions: frozenset[str]
+    sources: frozenset[str] | None
+    """None when it names no source: then it covers them all, and can loosen none."""
+    open_checks: tuple[Check, ...]
+    """Those that `actions` and `sources` do not settle."""
+    test: Test
+    ruling: Ruling | None
+
+    @classmethod
+    def of(cls, rule: Rule, catalog: Catalog) -> Self:
+        checks = compile_when(rule.when, catalog)
+        rest = tuple(c for c in checks if c.subject not in ("action", "risk", "source"))
+        actions, sources = reach(rule.when, catalog), named_sources(rule.when)
+        ruling = Ruling(rule.then, rule.id, rule.message) if rule.then else None
+        return cls(rule, checks, actions, sources, rest, conjunction(rest), ruling)
 
 
 class Policy:
-    def __init__(self, file: PolicyFile) -> None:
-        self._defaults = file.defaults
-        self.digest = digest(file.defaults)
+    """Checked against one catalog, and never changed afterwards."""
+
+    def __init__(self, document: Document, catalog: Catalog) -> None:
+        file = document.parse(PolicyFile)
+        if found := list(problems(file, document, catalog)):
+            raise ConfigError(*found)
+        self.document = document
+        self.catalog = catalog
+        self.defaults = file.defaults
+        self.tests = file.tests
+        self.rules = tuple(CompiledRule.of(rule, catalog) for rule in file.rules)
+
+        # By id, so that not even the rule that is named depends on the order in the file.
+        ordered = sorted(self.rules, key=lambda rule: rule.written.id)
+        self.digest = digest(
+            file.defaults, [rule.written.model_dump(exclude_unset=True) for rule in ordered]
+        )
+        self._index: dict[tuple[str, str], list[CompiledRule]] = {
+            (source, action): [] for source in file.defaults for action in catalog
+        }
+        for rule in ordered:
+            for source in self.sources_of(rule):
+                for action in rule.actions:
+                    self._index[source, action].append(rule)
 
     @classmethod
-    def load(cls, path: str | Path, catalog: Catalog) -> Self:
-        return cls(Document.load(path).parse(PolicyFile))
+    def load(cls, path: str | os.PathLike[str], catalog: Catalog) -> Self:
+        return cls(Document.load(Path(path)), catalog)
+
+    def sources_of(self, rule: CompiledRule) -> set[str]:
+        """The sources with a default that a rule covers."""
+        return {s for s in self.defaults if rule.sources is None or s in rule.sources}
 
     def judge(self, plan: Plan) -> tuple[Ruling, ...]:
-        return tuple(Ruling(self._defaults.get(plan.source, "deny")) for _ in plan.calls)
+        """A ruling for each step."""
+        return tuple([self._judge(plan, call) for call in plan.calls])
+
+    def _judge(self, plan: Plan, call: ValidCall) -> Ruling:
+        rules = self._index.get((plan.source, call.action))
+        if rules is None:
+            return _DEFAULTS["deny"]
+        matches = [(rule, truth) for rule in rules if (truth := rule.test(plan, call))]
+        ruling = _strictest(self.defaults[plan.source], matches)
+        return ruling if ruling.verdict == "deny" else _limited(ruling, matches, plan)
+
+
+_Matches = Sequence[tuple[CompiledRule, Truth]]
+
+
+def _strictest(default: Effect, matches: _Matches) -> Ruling:
+    # Only a rule that is true, and names the source, takes the default's place.
+    starts = [r.ruling for r, truth in matches if truth == TRUE and r.sources and r.ruling]
+    ruling = starts[0] if starts else _DEFAULTS[default]
+    if default == "deny" and not starts and any(_may_loosen(*match) for match in matches):
+        # The step is `clarify` and cannot run. Denying it now would not wait for the answer.
+        ruling = _DEFAULTS["confirm"]
+    # Among equals, a true rule is named before the default, and that before an unknown rule.
+    best = STRICTNESS[ruling.verdict], 2 if starts else 1
+    for rule, truth in matches:
+        if rule.ruling and truth & NOT_RULED_OUT:
+            rank = STRICTNESS[rule.ruling.verdict], 2 if truth == TRUE else 0
+            if rank > best:
+                ruling, best = rule.ruling, rank
+    return ruling
+
+
+def _may_loosen(rule: CompiledRule, truth: Truth) -> bool:
+    return bool(truth & CAN_COME_TRUE and rule.sources) and rule.written.then not in ("deny", None)
+
+
+def _limited(ruling: Ruling, matches: _Matches, plan: Plan) -> Ruling:
+    quotas = []
+    for rule, truth in matches:
+        if (limit := rule.written.limit) is None or not truth & NOT_RULED_OUT:
+            continue
+        bucket = "" if limit.per is None else _bucket(find(plan.context, limit.per))
+        if bucket is None:
+            message = f"This is limited for each {limit.per}, and I was not told which."
+            return Ruling("deny", rule.written.id, message)
+        quotas.append(Quota(rule.written.id, bucket, limit.count, limit.every))
+    return Ruling(ruling.verdict, ruling.rule, ruling.message, tuple(quotas)) if quotas else ruling
+
+
+def _bucket(value: object) -> str | None:
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        return None
+    return str(value) or None
