@@ -1,0 +1,3 @@
+from intent_gate.recovery.output import recover
+
+__all__ = ["recover"]

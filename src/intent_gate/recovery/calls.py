@@ -1,0 +1,91 @@
+"""One call as a JSON object, under the keys that models and SDKs give it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from intent_gate.errors import Failure
+from intent_gate.records import Call
+from intent_gate.recovery.literals import Reader, same
+from intent_gate.repairs import Repair
+
+NAME_KEYS = frozenset({"action", "name", "tool", "tool_name", "function", "function_name"})
+ARGUMENT_KEYS = frozenset(
+    {"parameters", "arguments", "args", "params", "input", "action_input", "tool_input"}
+)
+WRAPPER_KEYS = frozenset({"function", "function_call", "tool_call"})
+_ID_KEYS = ("call_id", "tool_call_id", "id")
+_PROTOCOL_KEYS = frozenset({*_ID_KEYS, "type", "index", "status", "meta", "_meta", "task"})
+_CALL_KEYS = NAME_KEYS | ARGUMENT_KEYS | WRAPPER_KEYS | _PROTOCOL_KEYS
+
+
+def read_call(item: Any, nesting: int, repairs: list[Repair]) -> Call:
+    if not isinstance(item, dict):
+        raise garbled("a step is not an object")
+    if item.get("type") == "invalid_tool_call":
+        raise garbled("the planner marked a call as invalid")
+    layers = [item]
+    if "method" in item and ("jsonrpc" in item or not NAME_KEYS & item.keys()):
+        if item["method"] != "tools/call" or not isinstance(item.get("params"), dict):
+            raise garbled("the request is not a `tools/call`")
+        layers = [{"id": item.get("id")}, item["params"]]
+    else:
+        layers += (item[key] for key in item if key in WRAPPER_KEYS and isinstance(item[key], dict))
+
+    names, given, beside = [], [], []
+    for layer in layers:
+        for key, value in layer.items():
+            if key in ARGUMENT_KEYS:
+                given.append(value)
+            elif key not in _CALL_KEYS:
+                beside.append(key)
+            elif key in NAME_KEYS and value is not None and not isinstance(value, dict):
+                names.append(value)
+    if not names or not isinstance(names[0], str) or not names[0]:
+        raise garbled("a step names no action")
+    if any(name != names[0] for name in names):
+        raise Failure("ambiguous", "a step names two different actions")
+    if beside and not given:  # they may be its parameters, under a key that means nothing here
+        raise garbled("a step has other keys, but none that holds its parameters")
+
+    strings_are_native = len(layers) > 1 or item.get("type") in ("function_call", "tool_call_chunk")
+    if not strings_are_native and any(value and isinstance(value, str) for value in given):
+        repairs.append("stringified_arguments")
+    parameters, *others = [_arguments(value, nesting, repairs) for value in given] or [{}]
+    if not all(same(parameters, other) for other in others):
+        raise Failure("ambiguous", "a step has two different sets of parameters")
+    return Call(names[0], parameters, _call_id(layers))
+
+
+def same_calls(one: Sequence[Call], other: Sequence[Call]) -> bool:
+    return len(one) == len(other) and all(
+        a.action == b.action and same(a.parameters, b.parameters)
+        for a, b in zip(one, other, strict=True)
+    )
+
+
+def garbled(detail: str) -> Failure:
+    return Failure("unparseable", detail)
+
+
+def _arguments(value: Any, nesting: int, repairs: list[Repair]) -> dict[str, Any]:
+    if value is None or (isinstance(value, str) and not value.strip()):
+        repairs.append("empty_arguments")
+        return {}
+    if isinstance(value, str):
+        reader = Reader(value, nesting, repairs)
+        value = reader.value()
+        while reader.take("}"):
+            repairs.append("stray_closer")
+        if reader.peek():
+            raise garbled("something follows a step's parameters")
+    if not isinstance(value, dict):
+        raise garbled("a step's parameters are not an object")
+    return value
+
+
+def _call_id(layers: Sequence[Mapping[str, Any]]) -> str | None:
+    for layer in layers:
+        for key in _ID_KEYS:
+            if type(value := layer.get(key)) in (str, int) and value != "":
+                return str(value)
+    return None

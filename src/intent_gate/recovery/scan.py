@@ -1,0 +1,222 @@
+"""One pass over free text, from marker to marker, that collects its answers."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from intent_gate.errors import Failure
+from intent_gate.recovery.answers import Answer, choose
+from intent_gate.recovery.calls import ARGUMENT_KEYS, NAME_KEYS
+from intent_gate.recovery.cursor import cut_off
+from intent_gate.recovery.dialects import functiongemma, mistral, pythonic, xml
+from intent_gate.recovery.envelopes import PLAN_KEYS, Calls, Envelopes
+from intent_gate.recovery.literals import Reader
+from intent_gate.recovery.markers import MARKER, REASONING_END, closer_of
+
+_DIALECTS: dict[str, Callable[[Reader], Calls]] = {
+    "xml": xml.read,
+    "functiongemma": functiongemma.read,
+    "mistral": mistral.read,
+}
+_KEYS = "|".join(sorted({*NAME_KEYS, *ARGUMENT_KEYS, *PLAN_KEYS}))
+
+_REASONING_END = re.compile(REASONING_END, re.VERBOSE | re.IGNORECASE)
+_CALL_KEY = re.compile(rf"""["'“‘](?:{_KEYS})["'”’]\s*[:=]|[{{,]\s*(?:{_KEYS})\s*[:=]""")
+_FLAT_ASIDE = re.compile(r"\{[^{}\[\]]*\}(?!\s*[,}\]]\s*[\"'{}\]])|\[[^{}\[\]]*\]")
+_STRAY_CLOSERS = re.compile(r"(?:\s*[}\]])+")
+_RUNS_ON = re.compile(
+    r"""[\d"'“]|[.,]\d|\s*[\d.]*\d\s*\Z|\s*(?:,\s*)?["'“][\w .-]*["'”]\s*:|\s*,\s*\w+\s*[:=]"""
+    r"|[ \t]*[*/+-][ \t]*\d|\s*,\s*[\"'“]"
+)
+_UNFINISHED_END = re.compile(r"(?:[:,]|<(?:[\w|][\w|=.]*)?|\[[\w.]*|\bcall:[\w.]*)\Z")
+_BARE_NAME = re.compile(r"\s*(?=[\w.:/-]+\s*\{)(?!call:)")
+_KEYWORD_FOLLOWS = re.compile(r"\s*\w+\s*=")
+_LINE_ENDS = re.compile(r"[ \t]*(?:[\r\n;,<#]|```|\Z)")
+_BRACE = re.compile(r"[{}]")
+
+
+def scan(text: str, envelopes: Envelopes) -> Calls | None:
+    """The plan in a text; None if it has none."""
+    reader = Reader(text, envelopes.nesting, envelopes.repairs)
+    noted = len(reader.repairs)
+    visible = _Scan(reader, envelopes)
+    try:
+        if visible.run():
+            return choose(visible.answers, reader.repairs)
+    except Failure as failure:
+        final = visible.has_reasoned or failure.reason in ("cut_off", "too_deep")
+        if final or not (end := _REASONING_END.search(text, reader.position)):
+            raise
+        reader.position = end.end()
+    # The chat template opened a reasoning block, so all up to here was a draft, whole or broken.
+    reader.repairs[noted:] = ["reasoning"]
+    visible = _Scan(reader, envelopes, has_reasoned=True)
+    visible.run()
+    return choose(visible.answers, reader.repairs)
+
+
+class _Scan:
+    def __init__(self, reader: Reader, envelopes: Envelopes, has_reasoned: bool = False) -> None:
+        self.answers: list[Answer] = []
+        self.has_reasoned = has_reasoned
+        self._reader = reader
+        self._envelopes = envelopes
+        self._note = reader.repairs.append
+        self._gap: str | None = None  # see Answer.gap
+        self._tagged = False
+        self._owed = False  # a tag has opened, and its call has not come yet
+        self._fence: int | None = None  # where the open fence's content starts
+        self._fenced_prose = False
+        self._line = ""  # the end of the prose on this line
+        self._braces = 0  # those that prose has opened
+
+    def run(self) -> bool:
+        """Read to the end, and return True; or to a closing reasoning tag that nothing opened."""
+        reader, text = self._reader, self._reader.text
+        while marker := MARKER.search(text, reader.position):
+            self._prose(marker.start())
+            if marker.lastgroup == "reasoning_end" and not self.has_reasoned:
+                reader.position = marker.end()
+                return False
+            self._visit(marker)
+        tail = text[reader.position :].strip()
+        if self._owed or (self.answers and self._promises_more(tail)):
+            raise cut_off()
+        self._prose(len(text))
+        return True
+
+    def _promises_more(self, tail: str) -> bool:
+        if self._fence is not None:
+            if not self._reader.text[self._fence :].strip() or tail.strip("`;"):
+                return True
+        elif self._tagged and tail.startswith(";") and tail != ";":
+            return True
+        return bool(_UNFINISHED_END.search(tail[-200:]))
+
+    def _visit(self, marker: re.Match[str]) -> None:
+        reader, kind = self._reader, marker.lastgroup
+        if kind == "json":
+            self._json()
+        elif kind == "python_list":
+            self._add(pythonic.read(reader))
+        elif kind == "python":
+            self._python(marker)
+        elif kind in _DIALECTS:
+            self._add(_DIALECTS[kind](reader), marked=True)
+        elif kind in ("debris", "reasoning_end"):
+            raise reader.fault("a tag closes or continues something that never began")
+        else:
+            reader.position = marker.end()
+            self._markup(marker)
+
+    def _markup(self, marker: re.Match[str]) -> None:
+        reader, kind = self._reader, marker.lastgroup
+        if kind == "tag":
+            self._note("call_tag")
+            self._tagged = self._owed = True
+            self._line = ""
+            if marker[0] == "[TOOL_CALLS]" and reader.match(_BARE_NAME):
+                self._add(mistral.read(reader))
+        elif kind == "tag_end":
+            if self._owed or self._gap is None:
+                raise reader.fault("a tag holds something other than a call")
+            self._note("call_tag")
+            self._tagged, self.answers[-1].marked = False, True
+        elif kind == "fence":
+            self._note("code_fence")
+            self._fence = reader.position if self._fence is None else None
+            self._fenced_prose, self._line = False, ""
+            if self._fence is not None and not self._tagged:
+                self._gap = None
+        elif kind == "comment":
+            self._note("comments")
+        elif kind == "token":
+            self._note("special_token")
+            self._gap = self._gap if self._tagged and not self._owed else None
+        else:
+            if not (end := closer_of(marker[0]).search(reader.text, reader.position)):
+                raise cut_off()
+            self._note("reasoning" if kind == "reasoning" else "prose")
+            self.has_reasoned |= kind == "reasoning"
+            reader.position, self._gap, self._line = end.end(), None, ""
+
+    def _prose(self, end: int) -> None:
+        reader = self._reader
+        prose = reader.text[reader.position : end]
+        if not (bare := prose.strip()):
+            self._line = "" if "\n" in prose else self._line
+        elif bare in (";", ",") and self._gap is not None:
+            self._note("prose")
+            self._gap = bare
+        else:
+            for brace in _BRACE.findall(prose):
+                self._braces += 1 if brace == "{" else -1
+                if self._braces < 0:
+                    raise reader.fault("a `}` closes nothing")
+            if _CALL_KEY.search(prose):
+                raise reader.fault("part of a call stands outside any object")
+            self._ignore(prose)
+        reader.position = end
+
+    def _ignore(self, prose: str) -> None:
+        if self._owed:
+            raise self._reader.expected("a call")
+        self._note("prose")
+        self._gap, self._tagged, self._fenced_prose = None, False, self._fence is not None
+        self._line = prose.rpartition("\n")[2].strip() or ("" if "\n" in prose else self._line)
+
+    def _json(self) -> None:
+        reader, start, noted = self._reader, self._reader.position, len(self._reader.repairs)
+        try:
+            value = reader.value()
+        except Failure as failure:
+            aside = _FLAT_ASIDE.match(reader.text, start)  # such as {city: your own}
+            if failure.reason != "unparseable" or not aside or aside.end() < reader.position:
+                raise
+            if _CALL_KEY.search(aside[0]):
+                raise
+            reader.position, value = aside.end(), None
+        calls = None if self._is_aside(value) else self._envelopes.open(value)
+        if calls is None:
+            del reader.repairs[noted:]
+            self._ignore("data")
+        else:
+            self._add(calls, closed=isinstance(value, dict) and "steps" in value)
+
+    def _is_aside(self, value: Any) -> bool:
+        """Whether a sentence has something in it that only looks like an answer."""
+        if self._tagged:
+            return False
+        if value == []:  # such as a Markdown checkbox
+            introduced = not self._line or self._line.endswith(":")
+            return not (introduced and _LINE_ENDS.match(self._reader.text, self._reader.position))
+        if isinstance(value, dict) and value.keys() & _ANSWER_KEYS == {"name"}:
+            name = value["name"]  # of a person, more likely than of an action
+            return bool(self._line) and isinstance(name, str) and not {".", "_"} & set(name)
+        return False
+
+    def _python(self, opening: re.Match[str]) -> None:
+        reader = self._reader
+        starts_line = not self._line and not self._fenced_prose
+        in_code = self._tagged or self._fence is not None
+        keywords = _KEYWORD_FOLLOWS.match(reader.text, opening.end())
+        if not (keywords or (starts_line and (in_code or {".", "_"} & set(opening[0])))):
+            self._prose(opening.end())
+            return
+        calls = pythonic.read(reader)
+        alone = starts_line and _LINE_ENDS.match(reader.text, reader.position)
+        self._add(calls, marked=True, mention=not alone)
+
+    def _add(
+        self, calls: Calls, *, marked: bool = False, closed: bool = False, mention: bool = False
+    ) -> None:
+        reader = self._reader
+        if reader.match(_STRAY_CLOSERS):
+            self._note("stray_closer")
+        if _RUNS_ON.match(reader.text, reader.position):
+            raise reader.fault("the call goes on after it has closed", "ambiguous")
+        self.answers.append(Answer(calls, self._gap, marked or self._tagged, closed, mention))
+        self._gap, self._owed = "", False
+
+
+_ANSWER_KEYS = frozenset({*NAME_KEYS, *ARGUMENT_KEYS, *PLAN_KEYS, "role"})

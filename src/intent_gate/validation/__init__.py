@@ -1,0 +1,3 @@
+from intent_gate.validation.validator import Validator
+
+__all__ = ["Validator"]
