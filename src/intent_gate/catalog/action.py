@@ -6,7 +6,9 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from intent_gate.catalog.schema import declared, unwrap
 from intent_gate.config import Section, invalid
+from intent_gate.config.yamlfile import KeyPath
 from intent_gate.decision import Risk
 from intent_gate.errors import suggest
 from intent_gate.text import digest
@@ -22,7 +24,11 @@ class Example(Section):
     @model_validator(mode="before")
     @classmethod
     def _expand(cls, data: Any) -> Any:
-        return {"text": data} if isinstance(data, str) else data
+        if isinstance(data, dict) and len(data) == 1:
+            (key,) = data
+            if str(key).lower() not in cls.model_fields:
+                raise invalid(f"unknown key `{key}`", "quote an example that contains `: `")
+        return data if isinstance(data, dict | Example) else {"text": data}
 
 
 class Action(Section):
@@ -45,33 +51,46 @@ class Action(Section):
 
     @model_validator(mode="after")
     def _check_schema_and_names(self) -> Self:
-        from intent_gate.catalog.schema import check_schema
+        from intent_gate.catalog.checks import check_example, check_schema
 
         check_schema(self.parameters)
-        if self.parameters.get("additionalProperties", False) is False:
-            for key, name in self._named_parameters():
-                if name not in self.properties:
-                    hint = suggest(name, self.properties)
-                    raise invalid(f"unknown parameter `{name}` in `{key}`", hint, key=key)
+        for list_, name, at in self._named_parameters():
+            if not self.takes(name):
+                hint = suggest(name, self.properties)
+                raise invalid(f"unknown parameter `{name}` in `{list_}`", hint, at=at)
+        for index, example in enumerate(self.examples):
+            for name, value in (example.parameters or {}).items():
+                if value is not None and name in self.properties:
+                    at = ("examples", index, "parameters", name)
+                    check_example(value, self.properties[name], self.parameters, at)
         return self
 
-    def _named_parameters(self) -> Iterator[tuple[str, str]]:
+    def _named_parameters(self) -> Iterator[tuple[str, str, KeyPath]]:
         for key in ("sensitive", "composed", "destination"):
-            yield from ((key, name) for name in getattr(self, key))
-        yield from (("required", name) for name in self.required)
-        for example in self.examples:
-            yield from (("examples", name) for name in example.parameters or ())
+            for index, name in enumerate(getattr(self, key)):
+                yield key, name, (key, index)
+        for index, name in enumerate(self.required):
+            yield "required", name, ("parameters", "required", index)
+        for index, example in enumerate(self.examples):
+            for name in example.parameters or ():
+                yield "examples", name, ("examples", index, "parameters", name)
+
+    def takes(self, name: str) -> bool:
+        """Whether a parameter of this name is declared, or the schema lets others in."""
+        if name in self.properties:
+            return True
+        schema = unwrap(self.parameters, self.parameters)
+        openings = ("additionalProperties", "unevaluatedProperties", "patternProperties")
+        return any(schema.get(key, False) is not False for key in openings)
 
     @cached_property
     def properties(self) -> dict[str, dict[str, Any]]:
         """Each parameter's schema, with a reference or an "or null" around it unwrapped."""
-        from intent_gate.catalog.schema import declared
-
         return declared(self.parameters, self.parameters)
 
-    @property
+    @cached_property
     def required(self) -> tuple[str, ...]:
-        return tuple(self.parameters.get("required", ()))
+        return tuple(unwrap(self.parameters, self.parameters).get("required", ()))
 
     @cached_property
     def digest(self) -> str:

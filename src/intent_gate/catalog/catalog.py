@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +12,8 @@ from pydantic import Field, field_validator
 
 from intent_gate.catalog.action import Action
 from intent_gate.catalog.dataset import Case, Expected, read_cases
-from intent_gate.catalog.importing import describe_function, describe_tools
+from intent_gate.catalog.functions import describe_function
+from intent_gate.catalog.importing import as_catalog
 from intent_gate.config import Document, FilePath, Section, invalid
 from intent_gate.errors import ConfigError, Problem, suggest
 from intent_gate.text import digest
@@ -30,7 +32,7 @@ class CatalogFile(Section):
     @classmethod
     def _check_names(cls, actions: dict[str, Action]) -> dict[str, Action]:
         for name in actions:
-            if name == "none":
+            if name.lower() == "none":
                 raise invalid("the name `none` is kept for no action", key=name)
             if not _NAME.fullmatch(name):
                 hint = "use letters, digits and . _ - : /"
@@ -56,7 +58,7 @@ class Catalog(Mapping[str, Action]):
         """Read a YAML or JSON file that holds a catalog, or an OpenAI `tools` list."""
         document = Document.load(Path(path))
         if isinstance(document.data, list):
-            return cls._imported(str(path), describe_tools(document), None)
+            document = as_catalog(document, own=True)
         parsed = document.parse(CatalogFile)
         return cls(parsed.actions, parsed.datasets)
 
@@ -68,7 +70,8 @@ class Catalog(Mapping[str, Action]):
 
         `overrides` gives catalog keys by action: `{"send": {"risk": "write", "examples": […]}}`.
         """
-        return cls._imported("tools", describe_tools(Document("tools", list(tools))), overrides)
+        document = as_catalog(Document("tools", list(tools)), own=False)
+        return cls._imported("tools", document.data["actions"], overrides)
 
     @classmethod
     def from_functions(
@@ -80,25 +83,29 @@ class Catalog(Mapping[str, Action]):
         if isinstance(functions, Mapping):
             named = list(functions.items())
         else:
-            named = [(function.__name__, function) for function in functions]
-        described = [(name, *describe_function(name, function)) for name, function in named]
-        catalog = cls._imported("functions", [(n, keys) for n, keys, _ in described], overrides)
-        return cls(catalog, handlers={name: handler for name, _, handler in described})
+            named = [(_name_of(function), function) for function in functions]
+        keys: dict[str, dict[str, Any]] = {}
+        handlers = {}
+        for name, function in named:
+            if name in keys:
+                raise ConfigError(Problem("functions", f"two actions are named `{name}`"))
+            keys[name], handlers[name] = describe_function(name, function)
+        return cls(cls._imported("functions", keys, overrides), handlers=handlers)
 
     @classmethod
     def _imported(
-        cls, origin: str, described: list[tuple[str, dict[str, Any]]], overrides: Overrides | None
+        cls, origin: str, keys: dict[str, dict[str, Any]], overrides: Overrides | None
     ) -> Self:
-        keys: dict[str, dict[str, Any]] = {}
-        for name, definition in described:
-            if keys.setdefault(name, definition) is not definition:
-                raise ConfigError(Problem(origin, f"two actions are named `{name}`"))
         for name, override in (overrides or {}).items():
             if name not in keys:
                 hint = suggest(name, keys)
                 raise ConfigError(Problem("overrides", f"unknown action `{name}`", hint))
             keys[name].update(override)
-        actions = {n: Document(f"{origin}: {n}", k).parse(Action) for n, k in keys.items()}
+        # A copy, so that a later change to the caller's objects cannot alter a checked schema.
+        actions = {
+            name: Document(f"{origin}: {name}", definition).parse(Action)
+            for name, definition in deepcopy(keys).items()
+        }
         return cls(Document(origin, {"actions": actions}).parse(CatalogFile).actions)
 
     def __getitem__(self, name: str) -> Action:
@@ -109,6 +116,9 @@ class Catalog(Mapping[str, Action]):
 
     def __len__(self) -> int:
         return len(self._actions)
+
+    def __repr__(self) -> str:
+        return f"<Catalog of {', '.join(self)}>"
 
     @cached_property
     def digest(self) -> str:
@@ -128,3 +138,10 @@ class Catalog(Mapping[str, Action]):
         for path in self.datasets:
             cases += read_cases(path, self)
         return tuple(cases)
+
+
+def _name_of(function: Callable[..., Any]) -> str:
+    if (name := str(getattr(function, "__name__", ""))).isidentifier():
+        return name
+    hint = 'name it in a mapping: {"lights.set": function}'
+    raise ConfigError(Problem("functions", f"{function!r} has no name", hint))

@@ -1,18 +1,20 @@
 """Labelled utterances in JSON Lines: what a screen is fitted on, and what a replay scores."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from intent_gate.catalog.action import Action
-from intent_gate.config import Document, Section
+from intent_gate.config import Document, Section, invalid
 from intent_gate.config.document import read_bounded
 from intent_gate.errors import ConfigError, Problem, suggest
 
 MAX_BYTES = 128 * 1024 * 1024
+MAX_PROBLEMS = 1000
 
 
 class Expected(Section):
@@ -32,27 +34,44 @@ class Case(BaseModel):
     """Empty for no action."""
     category: str | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_misspelt_fields(cls, data: Any) -> Any:
+        # `Category` would pass for a field of the author's own, and the row would lose its own.
+        for key in data if isinstance(data, dict) else ():
+            if (meant := key.strip().lower()) not in data and meant in cls.model_fields:
+                raise invalid(f"unknown key `{key}`", f"did you mean `{meant}`?")
+        return data
 
-def read_rows(path: Path) -> Iterator[Document]:
-    """Each JSON object in a JSON Lines file, named by its line. Blank lines are skipped."""
-    for number, line in enumerate(read_bounded(path, MAX_BYTES).splitlines(), 1):
-        where = f"{path}:{number}"
+
+def read_rows(source: Path | BinaryIO) -> Iterator[Document]:
+    """Each JSON object in a JSON Lines file or on stdin, named by its line. Blank lines pass."""
+    name = str(source) if isinstance(source, Path) else "stdin"
+    for number, line in enumerate(read_bounded(source, MAX_BYTES).splitlines(), 1):
+        where = f"{name}:{number}"
         try:
-            if not (text := line.decode("utf-8-sig").strip()):
-                continue
-            row = _DECODER.decode(text)
+            text = line.decode("utf-8-sig")
         except UnicodeDecodeError:
             raise ConfigError(Problem(where, "not UTF-8", "save the file as UTF-8")) from None
-        except json.JSONDecodeError as error:
-            hint = "a dataset has one whole JSON object on each line"
-            raise ConfigError(Problem(f"{where}:{error.colno}", error.msg, hint)) from None
-        except ValueError as error:
-            raise ConfigError(Problem(where, str(error))) from None
-        except RecursionError:
-            raise ConfigError(Problem(where, "nested too deeply")) from None
-        if not isinstance(row, dict):
-            raise ConfigError(Problem(where, "expected one JSON object on each line"))
-        yield Document(where, row)
+        if text.strip():
+            yield Document(where, _parse(text, where))
+
+
+def _parse(text: str, where: str) -> dict[str, Any]:
+    """One JSON object, without the duplicate keys and non-numbers that `json.loads` takes."""
+    hint = "write one whole object on each line"
+    try:
+        value = _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        problem = Problem(f"{where}:{error.colno}", f"not valid JSON: {error.msg}", hint)
+        raise ConfigError(problem) from None
+    except ValueError as error:
+        raise ConfigError(Problem(where, str(error))) from None
+    except RecursionError:
+        raise ConfigError(Problem(where, "nested too deeply")) from None
+    if not isinstance(value, dict):
+        raise ConfigError(Problem(where, "not a JSON object", hint))
+    return value
 
 
 def read_cases(path: Path, actions: Mapping[str, Action]) -> list[Case]:
@@ -61,6 +80,8 @@ def read_cases(path: Path, actions: Mapping[str, Action]) -> list[Case]:
     problems: list[Problem] = []
     first_seen: dict[str, str] = {}
     for row in read_rows(path):
+        if len(problems) >= MAX_PROBLEMS:
+            break
         try:
             case = row.parse(Case)
         except ConfigError as error:
@@ -80,8 +101,9 @@ def _faults(case: Case, actions: Mapping[str, Action]) -> Iterator[tuple[str, st
     for step in case.expected:
         if (action := actions.get(step.action)) is None:
             yield f"unknown action `{step.action}`", suggest(step.action, actions)
-        elif not action.parameters.get("additionalProperties"):
-            for name in sorted(step.parameters.keys() - action.properties.keys()):
+            continue
+        for name in step.parameters:
+            if not action.takes(name):
                 yield f"`{step.action}` has no parameter `{name}`", suggest(name, action.properties)
 
 
@@ -94,8 +116,12 @@ def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return row
 
 
-def _refuse_constant(name: str) -> None:
-    raise ValueError(f"`{name}` is not JSON")
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"`{text:.40}` is not a finite number")
+    return number
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_duplicates, parse_constant=_refuse_constant)
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_without_duplicates, parse_constant=_finite, parse_float=_finite
+)

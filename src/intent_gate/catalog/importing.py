@@ -1,68 +1,77 @@
-"""Catalog keys from tools that were defined somewhere else."""
+"""Catalog keys from a list of tools that were defined for something else."""
 
-import functools
-import inspect
-from collections.abc import Callable
-from typing import Any, get_type_hints
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
 
-from pydantic import Field, PydanticUserError, create_model
-
+from intent_gate.catalog.action import Action
+from intent_gate.catalog.functions import CONTEXT
 from intent_gate.config import Document
-from intent_gate.errors import ConfigError, Problem
+from intent_gate.config.yamlfile import KeyPath, Position
+from intent_gate.errors import ConfigError, suggest
 
-CONTEXT = "context"
-"""A handler asks for the caller's context with a keyword-only parameter of this name."""
+__all__ = ["CONTEXT", "as_catalog"]
+
+_FOREIGN = {
+    "description": "description",
+    "parameters": "parameters",
+    "inputSchema": "parameters",
+    "input_schema": "parameters",
+}
+_OURS = {key: key for key in Action.model_fields}
 
 
-def describe_tools(document: Document) -> list[tuple[str, dict[str, Any]]]:
-    """The name and keys of each tool in an OpenAI `tools` list, nested or flat."""
-    described = []
-    for index, tool in enumerate(document.data):
-        function = tool.get("function", tool) if isinstance(tool, dict) else None
-        if not isinstance(function, dict) or not isinstance(function.get("name"), str):
+def as_catalog(tools: Document, *, own: bool) -> Document:
+    """An OpenAI `tools` list, nested or flat, as the catalog file that says the same.
+
+    Only a list that is the user's `own` may hold catalog keys such as `risk`: a tool from
+    anywhere else does not get to say how dangerous it is.
+    """
+    known = _FOREIGN | _OURS if own else _FOREIGN
+    actions: dict[str, dict[str, Any]] = {}
+    moves: dict[KeyPath, KeyPath] = {}
+    for index, tool in enumerate(tools.data):
+        parts = _parts(tool, index)
+        at, function = parts[-1]
+        if not isinstance(name := function.get("name"), str):
             hint = 'expected {"type": "function", "function": {"name": …, "parameters": …}}'
-            raise ConfigError(document.problem((index,), f"tool {index + 1} has no name", hint))
-        keys = {key: function[key] for key in ("description", "parameters") if function.get(key)}
-        if schema := function.get("inputSchema") or function.get("input_schema"):
-            keys["parameters"] = schema
-        described.append((function["name"], keys))
-    return described
+            raise ConfigError(tools.problem((index,), f"tool {index + 1} has no name", hint))
+        if name in actions:
+            raise ConfigError(tools.problem((*at, "name"), f"two actions are named `{name}`"))
+        actions[name] = {}
+        moves[*at, "name"] = ("actions", name)
+        for at, part in parts:
+            for key, value in part.items():
+                if key not in known:
+                    _refuse_misspelling(tools, (*at, key), known)
+                elif value is not None:
+                    actions[name][known[key]] = value
+                    moves[*at, key] = ("actions", name, known[key])
+    keys, values = _moved(tools.keys, moves), _moved(tools.values, moves)
+    return replace(tools, data={"actions": actions}, keys=keys, values=values)
 
 
-def describe_function(
-    name: str, function: Callable[..., Any]
-) -> tuple[dict[str, Any], Callable[..., Any]]:
-    """A function's catalog keys, and a handler that gives it the types that it declares."""
+def _parts(tool: Any, index: int) -> list[tuple[KeyPath, Mapping[str, Any]]]:
+    outer = tool if isinstance(tool, Mapping) else {}
+    if isinstance(inner := outer.get("function"), Mapping):
+        return [((index,), outer), ((index, "function"), inner)]
+    return [((index,), outer)]
 
-    def refuse(message: str) -> ConfigError:
-        return ConfigError(Problem(f"functions: {name}", message))
 
-    fields: dict[str, Any] = {}
-    try:
-        hints = get_type_hints(function, include_extras=True)
-        for key, parameter in inspect.signature(function).parameters.items():
-            if key == CONTEXT and parameter.kind is parameter.KEYWORD_ONLY:
-                continue
-            if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
-                raise refuse(f"`{parameter}` cannot be passed by name")
-            if key not in hints:
-                raise refuse(f"`{key}` has no type annotation")
-            default = ... if parameter.default is parameter.empty else parameter.default
-            # Under an alias, a parameter may be called `json` or `copy` like pydantic's methods.
-            fields[f"p_{key}"] = (hints[key], Field(default, alias=key))
-        model = create_model(name, **fields)
-        schema = model.model_json_schema()
-    except (NameError, PydanticUserError, TypeError) as error:
-        raise refuse(f"its types have no JSON Schema: {str(error).splitlines()[0]}") from None
+def _refuse_misspelling(tools: Document, at: KeyPath, known: Iterable[str]) -> None:
+    # Tools carry all sorts of other keys, but `Parameters` would leave an action without any.
+    hint = suggest(at[-1], known, closeness=0.84)
+    if hint and hint.startswith("did you mean"):
+        raise ConfigError(tools.problem(at, f"unknown key `{at[-1]}`", hint, key=True))
 
-    def typed(arguments: dict[str, Any]) -> dict[str, Any]:
-        parsed = model.model_validate(arguments)
-        given = {key.removeprefix("p_"): getattr(parsed, key) for key in parsed.model_fields_set}
-        return {**arguments, **given}
 
-    @functools.wraps(function)
-    def handler(**arguments: Any) -> Any:
-        return function(**typed(arguments))
-
-    summary = " ".join((inspect.getdoc(function) or "").split("\n\n")[0].split())
-    return {"description": summary, "parameters": schema}, handler
+def _moved(
+    positions: Mapping[KeyPath, Position], moves: Mapping[KeyPath, KeyPath]
+) -> dict[KeyPath, Position]:
+    moved = {path: positions[()] for path in ((), ("actions",)) if () in positions}
+    for path, position in positions.items():
+        for length in (2, 3):
+            if path[:length] in moves:
+                moved[*moves[path[:length]], *path[length:]] = position
+                break
+    return moved

@@ -4,12 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from jsonschema import Draft202012Validator, SchemaError
-from jsonschema.validators import validator_for
-from jsonschema_specifications import REGISTRY
-
-from intent_gate.config import invalid
-from intent_gate.errors import suggest
+from intent_gate.config.yamlfile import KeyPath
 
 Schema = dict[str, Any]
 
@@ -17,43 +12,28 @@ _MAPS = ("properties", "patternProperties", "dependentSchemas", "$defs", "defini
 _NESTED = (
     *("allOf", "anyOf", "oneOf", "not", "if", "then", "else", "items", "prefixItems", "contains"),
     *("additionalProperties", "unevaluatedProperties", "propertyNames"),
+    *("additionalItems", "unevaluatedItems"),
 )
-_KEYWORDS = frozenset(word for uri in REGISTRY for word in REGISTRY.contents(uri)["properties"])
 
 
-def check_schema(schema: Schema) -> None:
-    """Refuse a schema that is invalid, would need fetching, or has a keyword misspelt."""
-    try:
-        validator_for(schema, Draft202012Validator).check_schema(schema)
-    except SchemaError as error:
-        where = ".".join(map(str, ("parameters", *error.path)))
-        message = f"`{where}` is not valid JSON Schema: {error.message}"
-        raise invalid(message, key="parameters") from None
-    if schema.get("type", "object") != "object":
-        raise invalid("`parameters` must have `type: object`", key="parameters")
-    for part in subschemas(schema):
-        if "$ref" in part:
-            _follow(part["$ref"], schema)
-        # JSON Schema ignores keywords that it does not know, so `maximun` would check nothing.
-        for word in part.keys() - _KEYWORDS:
-            if part is schema and isinstance(part[word], dict) and "properties" not in part:
-                message = f"`{word}` is not a JSON Schema keyword"
-                raise invalid(message, "list parameters under `properties`", key="parameters")
-            if not word.startswith("x-") and (hint := suggest(word, _KEYWORDS, closeness=0.84)):
-                raise invalid(f"unknown JSON Schema keyword `{word}`", hint, key="parameters")
+def walk(schema: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Schema]]:
+    """A schema and every schema within it, each with its path."""
+    if isinstance(schema, list):
+        for index, item in enumerate(schema):
+            yield from walk(item, (*path, index))
+    elif isinstance(schema, dict):
+        yield path, schema
+        for key, value in list(schema.items()):
+            if key in _NESTED:
+                yield from walk(value, (*path, key))
+            elif key in _MAPS and isinstance(value, dict):
+                for name, inner in value.items():
+                    yield from walk(inner, (*path, key, name))
 
 
 def subschemas(schema: Any) -> Iterator[Schema]:
     """A schema and every schema within it."""
-    if isinstance(schema, list):
-        for item in schema:
-            yield from subschemas(item)
-    elif isinstance(schema, dict):
-        yield schema
-        for key in _MAPS:
-            yield from subschemas(list(schema.get(key, {}).values()))
-        for key in _NESTED:
-            yield from subschemas(schema.get(key))
+    return (part for _, part in walk(schema))
 
 
 def unwrap(schema: Any, root: Schema) -> Schema:
@@ -62,7 +42,7 @@ def unwrap(schema: Any, root: Schema) -> Schema:
     for _ in range(16):  # references may form a ring
         branches = [b for b in result.get("anyOf", ()) if b != {"type": "null"}]
         if "$ref" in result:
-            inner = _follow(result.pop("$ref"), root)
+            inner = follow(result.pop("$ref"), root)
         elif len(branches) == 1:
             inner = branches[0]
             del result["anyOf"]
@@ -87,15 +67,13 @@ def declared(schema: Schema, root: Schema) -> dict[str, Schema]:
     }
 
 
-def _follow(reference: str, root: Schema) -> Any:
-    if reference != "#" and not reference.startswith("#/"):
-        message = f"`$ref: {reference}` points outside the schema, and nothing is fetched"
-        raise invalid(message, "move the definition under `$defs`", key="parameters")
+def follow(reference: str, root: Schema) -> Any:
+    """What a reference within the schema points at, or None."""
     target: Any = root
     try:
         for part in unquote(reference).split("/")[1:]:
             key = part.replace("~1", "/").replace("~0", "~")
             target = target[int(key) if isinstance(target, list) else key]
     except (LookupError, TypeError, ValueError):
-        raise invalid(f"`$ref: {reference}` points at nothing", key="parameters") from None
+        return None
     return target

@@ -8,7 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from intent_gate import paths
 from intent_gate.config.approvals import ApprovalsConfig
-from intent_gate.config.document import Document, FilePath, Section, invalid
+from intent_gate.config.document import Document, FilePath, Section, beside_the_file, invalid
 from intent_gate.config.model import Cache, Decoding, ModelConfig, Queue
 from intent_gate.config.nightly import NightlyConfig
 from intent_gate.config.recording import JournalConfig, ShadowConfig
@@ -35,7 +35,7 @@ class ScreenConfig(Section):
     @model_validator(mode="before")
     @classmethod
     def _expand(cls, data: Any) -> Any:
-        return {"level": data} if isinstance(data, str) else data
+        return data if isinstance(data, dict | ScreenConfig) else {"level": data}
 
 
 class Config(Section):
@@ -43,7 +43,10 @@ class Config(Section):
     """null for a gate that only checks."""
     catalog: FilePath = paths.BUNDLED / "configs" / "catalog.yaml"
     policy: FilePath = paths.BUNDLED / "policies" / "default.yaml"
-    store: str | None = Field(default_factory=lambda: f"sqlite:///{paths.data_dir() / 'gate.db'}")
+    store: str | None = Field(
+        default_factory=lambda: f"sqlite:///{paths.data_dir() / 'gate.db'}",
+        repr=False,  # it may hold a password
+    )
     """A sqlite:/// or postgresql:// URL; null for verdicts without tickets or a journal."""
     mode: Literal["enforce", "shadow"] = "enforce"
     screen: ScreenConfig = ScreenConfig()
@@ -67,8 +70,7 @@ class Config(Section):
         file = url.removeprefix("sqlite:///")
         if file in (url, "", ":memory:"):
             raise invalid("`store` is not a store's URL", "use sqlite:///gate.db or postgresql://…")
-        folder: Path = (info.context or {}).get("folder", Path())
-        return f"sqlite:///{(folder / Path(file).expanduser()).absolute()}"
+        return f"sqlite:///{beside_the_file(Path(file), info)}"
 
     @property
     def cache_dir(self) -> Path:

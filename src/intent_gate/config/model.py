@@ -1,8 +1,9 @@
 """The keys that say which language model to use, and how."""
 
+import re
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from intent_gate.config.document import Document, FilePath, Seconds, Section, invalid
 from intent_gate.errors import suggest
@@ -14,7 +15,7 @@ Quantization = Literal["Q4_0", "Q4_K_M", "Q5_K_M", "Q8_0", "F16"]
 
 
 class ModelConfig(Section):
-    """A preset's name, the path of a GGUF file, or these keys."""
+    """A preset's name, the path of a GGUF file, a server's URL, or these keys."""
 
     preset: str | None = None
     """A bundled preset, whose keys the others override."""
@@ -42,20 +43,35 @@ class ModelConfig(Section):
     def _expand(cls, data: Any) -> Any:
         if isinstance(data, str):
             is_path = data.lower().endswith(".gguf") or data.startswith((".", "/", "~"))
-            data = {"path" if is_path else "preset": data}
+            data = {"url" if "://" in data else "path" if is_path else "preset": data}
         if isinstance(data, dict) and (preset := data.get("preset")) is not None:
             presets = {path.stem: path for path in sorted(PRESETS.glob("*.yaml"))}
             if (found := presets.get(str(preset).lower())) is None:
-                raise invalid(f"unknown model preset `{preset}`", suggest(preset, presets))
+                hint = suggest(preset, presets)
+                if "/" in str(preset):
+                    hint = f"write `{{repo: {preset}}}` for Hugging Face, or `./{preset}`"
+                raise invalid(f"unknown model preset `{preset}`", hint, at=("preset",))
             return {**Document.load(found).data, **data, "preset": found.stem}
         return data
+
+    @field_validator("url")
+    @classmethod
+    def _holds_no_secret(cls, url: str | None) -> str | None:
+        # It appears in health reports and logs. For the same reason, this does not repeat it.
+        if url and re.search(r"\?|^[^/]*(//)?[^/]*@", url):
+            raise invalid("`url` cannot hold a login or a query", "name the key in `api_key_env`")
+        return url
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
         if sum(origin is not None for origin in (self.repo, self.path, self.url)) != 1:
             raise invalid("a model needs exactly one of `preset`, `repo`, `path` and `url`")
         if self.file and not self.repo:
-            raise invalid("`file` names a file within `repo`", "use `path` for a local file")
+            hint = "use `path` for a local file"
+            raise invalid("`file` names a file within `repo`", hint, key="file")
+        for key, origin in (("revision", "repo"), ("name", "url"), ("api_key_env", "url")):
+            if getattr(self, key) and not getattr(self, origin):
+                raise invalid(f"`{key}` has no effect without `{origin}`", key=key)
         return self
 
     @property

@@ -23,7 +23,8 @@ Position = tuple[int, int]
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None}
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]+)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
-_SURROGATE_PAIR = re.compile(rb"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+_SURROGATE_PAIR = re.compile(rb"\\\\|(\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})", re.IGNORECASE)
+_CHARS_PER_VALUE = 64
 
 
 def _scalar(text: str) -> Any:
@@ -36,11 +37,21 @@ def _scalar(text: str) -> Any:
     return text
 
 
+def _joined(escape: re.Match[bytes]) -> bytes:
+    return str(json.loads(b'"%s"' % escape[1])).encode() if escape[1] else escape[0]
+
+
+def _size(event: Any) -> int:
+    # Long text counts as many values, or a few aliases could make gigabytes of it.
+    return 1 + len(getattr(event, "value", "")) // _CHARS_PER_VALUE
+
+
 class Reader:
     """Reads one document, and notes the position of each key and value by its path."""
 
     def __init__(self, name: str) -> None:
         self.name = name
+        self._is_json = name.lower().endswith(".json")
         self.keys: dict[KeyPath, Position] = {}
         self.values: dict[KeyPath, Position] = {}
         self._anchors: dict[str, tuple[Any, int, int]] = {}
@@ -49,9 +60,9 @@ class Reader:
         self._events: Iterator[Any] = iter(())
 
     def read(self, content: bytes) -> Any:
-        if self.name.lower().endswith(".json"):
+        if self._is_json:
             # The one thing that JSON allows and YAML does not: an emoji as two escapes.
-            content = _SURROGATE_PAIR.sub(lambda m: json.loads(b'"%s"' % m[0]).encode(), content)
+            content = _SURROGATE_PAIR.sub(_joined, content)
         framing = (yaml.StreamStartEvent, yaml.DocumentEndEvent)
         events = yaml.parse(content, Loader=yaml.CSafeLoader)
         self._events = (event for event in events if not isinstance(event, framing))
@@ -79,7 +90,7 @@ class Reader:
             value, size, height = self._anchors[event.anchor]
             self._grow(event, size, len(path) + height)
         else:
-            self._grow(event, 1, len(path))
+            self._grow(event, _size(event), len(path))
             value = self._node(event, path)
             if event.anchor:
                 self._anchors[event.anchor] = value, self._count - count, self._deepest - len(path)
@@ -108,25 +119,42 @@ class Reader:
             return event.value
         if not event.value:
             # `store:` left blank must not quietly mean "no store".
-            what = f"`{path[-1]}`" if path and isinstance(path[-1], str) else "an entry"
+            key = path[-1] if path and isinstance(path[-1], str) else ""
             hint = "fill it in or remove it; write `null`, `[]` or `{}` to mean nothing"
-            raise self._error(event, f"{what} has no value", hint)
-        return _scalar(event.value)
+            if " " in key or key.endswith("."):
+                hint = "within { } or [ ], quote text that contains a comma"
+            raise self._error(event, f"`{key}` has no value" if key else "an empty entry", hint)
+        if isinstance(value := _scalar(event.value), str):
+            self._refuse_in_json(event)
+        return value
+
+    def _refuse_in_json(self, event: Any) -> None:
+        # As YAML, a comment in a JSON file would be read as a part of the value after it.
+        if self._is_json and not event.style:
+            hint = "put text in double quotes, and remove any comments"
+            raise self._error(event, f"not valid JSON: `{event.value:.40}`", hint)
 
     def _mapping(self, path: KeyPath) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._error(event, "a key must be plain text")
+            self._refuse_in_json(event)
+            self._grow(event, _size(event) - 1, len(path))
             key = event.value
-            if key in mapping:
+            if (*path, key) in self.keys:
                 line, _ = self.keys[*path, key]
                 raise self._error(event, f"duplicate key `{key}`", f"it is also on line {line}")
             self.keys[*path, key] = _position(event)
-            mapping[key] = self._value(next(self._events), (*path, key))
-            if key == "<<" and not isinstance(mapping[key], dict):
+            value = self._value(next(self._events), (*path, key))
+            if key != "<<" or event.style:
+                mapping[key] = value
+            elif isinstance(value, dict):
+                merged = value
+            else:
                 raise self._error(event, "`<<` merges exactly one mapping")
-        return {**mapping.pop("<<", {}), **mapping}
+        return merged | mapping
 
     def _error(self, event: Any, message: str, hint: str | None = None) -> ConfigError:
         line, column = _position(event)
@@ -136,14 +164,17 @@ class Reader:
         mark = error.problem_mark
         line = b"".join(content.splitlines()[mark.line : mark.line + 1])
         hint = None
-        if b"\t" in line:
+        if self._is_json:
+            hint = "look just before here for a comment, or a missing comma, quote or bracket"
+        elif b"\t" in line:
             hint = "indent with spaces, not tabs"
         elif "alias" in (error.context or ""):
             hint = "quote a value that starts with `*`"
         elif "mapping values" in error.problem:
             hint = "check the indentation, and quote text that contains `: `"
         where = f"{self.name}:{mark.line + 1}:{mark.column + 1}"
-        return ConfigError(Problem(where, f"not valid YAML: {error.problem}", hint))
+        language = "JSON" if self._is_json else "YAML"
+        return ConfigError(Problem(where, f"not valid {language}: {error.problem}", hint))
 
 
 def _position(event: Any) -> Position:
