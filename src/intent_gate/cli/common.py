@@ -20,10 +20,26 @@ if TYPE_CHECKING:
     from intent_gate.config import Config
     from intent_gate.gate import Gate
 
+LOCAL_CONFIG = Path("gate.yaml")
+
+
+def _or_local(path: Path | None) -> Path | None:
+    if path is None and LOCAL_CONFIG.exists():
+        note(f"using ./{LOCAL_CONFIG}")
+        return LOCAL_CONFIG
+    return path
+
+
 ConfigOption = Annotated[
     Path | None,
     typer.Option(
-        "--config", "-c", envvar="INTENT_GATE_CONFIG", help="The config file.", show_default=False
+        "--config",
+        "-c",
+        envvar="INTENT_GATE_CONFIG",
+        callback=_or_local,
+        metavar="FILE",
+        help="The config file. By default ./gate.yaml if it exists, or else the bundled set-up.",
+        show_default=False,
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -57,6 +73,10 @@ def say_json(value: Any) -> None:
     typer.echo(json.dumps(data, default=str, allow_nan=False))
 
 
+def megabytes(size: float) -> str:
+    return f"{size / 2**20:,.0f} MB"
+
+
 def say_table(header: list[str], rows: list[list[str]]) -> None:
     cells = [[printable(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
@@ -88,8 +108,10 @@ def progress_bars() -> Iterator[Progress]:
 
     def bar(task: str, done: int, total: int) -> None:
         if task not in tasks:
+            for earlier in tasks.values():  # one with no total would otherwise pulse for ever
+                bars.update(earlier, visible=False)
             tasks[task] = bars.add_task(escape(printable(task)))
-        bars.update(tasks[task], completed=done, total=total or None)
+        bars.update(tasks[task], completed=done, total=total or None, visible=True)
 
     with bars:
         yield bar

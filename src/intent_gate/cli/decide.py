@@ -1,0 +1,156 @@
+"""`plan` and `check`. Both exit with 0 whenever they print a decision, whatever its verdict."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from intent_gate.cli.common import (
+    ConfigOption,
+    JsonOption,
+    open_gate,
+    progress_bars,
+    say,
+    say_json,
+)
+from intent_gate.errors import ConfigError, UsageError
+
+if TYPE_CHECKING:
+    from intent_gate.decision import Decision, Step
+    from intent_gate.gate import Gate
+
+app = typer.Typer()
+
+ContextOption = Annotated[
+    str, typer.Option(help="For the policy, as JSON or YAML: '{user: guest}'.", show_default=False)
+]
+
+
+@app.command()
+def plan(
+    text: Annotated[str | None, typer.Argument(metavar="TEXT", help="What was said.")] = None,
+    batch: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="JSON Lines with a `text` field, or - for stdin. Prints JSON, and stores nothing.",
+        ),
+    ] = None,
+    context: ContextOption = "{}",
+    as_json: JsonOption = False,
+    config: ConfigOption = None,
+) -> None:
+    """Decide on an utterance with the gate's own model."""
+    if (text is None) == (batch is None):
+        raise UsageError("give either an utterance or `--batch FILE`")
+    known = _context(context)
+    if text is not None:
+        with open_gate(config) as gate:
+            _warm(gate)
+            _show(gate.plan(text, context=known), as_json)
+    elif batch is not None:
+        _plan_batch(_utterances(batch), known, config)
+
+
+@app.command()
+def check(
+    output: Annotated[
+        str, typer.Argument(metavar="OUTPUT", help="What the planner wrote, or - for stdin.")
+    ],
+    text: Annotated[
+        str | None, typer.Option(help="What was said. Without it, no model is loaded.")
+    ] = None,
+    source: Annotated[str, typer.Option(help="Who made the plan.")] = "cognitive.intent",
+    context: ContextOption = "{}",
+    as_json: JsonOption = False,
+    config: ConfigOption = None,
+) -> None:
+    """Decide on the output of your own planner."""
+    from intent_gate.decision import MODEL_SOURCE
+
+    known = _context(context)
+    with open_gate(config) as gate:
+        if output == "-":
+            # However wide its characters, output that fills this is over the limit, and fails.
+            content = sys.stdin.buffer.read(4 * gate._parts.config.limits.output_chars + 4)
+            output = content.decode("utf-8-sig", "surrogateescape")
+        if text is not None and source == MODEL_SOURCE:
+            with progress_bars() as progress:
+                gate._parts.screen(progress)
+        _show(gate.check(output, text=text, source=source, context=known), as_json)
+
+
+def _plan_batch(utterances: list[str], context: dict[str, Any], config: Path | None) -> None:
+    from intent_gate.decision import MODEL_SOURCE
+    from intent_gate.records import Request
+
+    with open_gate(config, store=None) as gate:
+        if utterances:
+            _warm(gate)
+        for text in utterances:
+            run = gate._pipeline.start(Request(text, MODEL_SOURCE, context), "batch")
+            say_json(run.plan().decision)
+
+
+def _warm(gate: "Gate") -> None:
+    """Load first, so that progress shows and a bad set-up is an error, not a `failed` verdict."""
+    if gate._parts.model is None:
+        raise UsageError("`plan` needs a model, and the config says `model: null`")
+    with progress_bars() as progress:
+        gate.warm(progress)
+
+
+def _utterances(file: str) -> list[str]:
+    from intent_gate.catalog import read_rows
+
+    utterances, problems = [], []
+    for row in read_rows(sys.stdin.buffer if file == "-" else Path(file)):
+        if isinstance(text := row.data.get("text"), str):
+            utterances.append(text)
+        else:
+            fault = "should be text" if "text" in row.data else "is missing"
+            problems.append(row.problem((), f"`text` {fault}", 'a row is like {"text": "hello"}'))
+    if problems:
+        raise ConfigError(*problems)
+    return utterances
+
+
+def _context(given: str) -> dict[str, Any]:
+    from intent_gate.config import Document
+
+    document = Document.from_bytes(os.fsencode(given), "--context")
+    if not isinstance(document.data, dict):
+        raise ConfigError(document.problem((), "not a mapping", "write '{user: guest}'"))
+    return document.data
+
+
+def _show(decision: "Decision", as_json: bool) -> None:
+    if as_json:
+        say_json(decision)
+        return
+    say(f"{decision.verdict}: {decision.message}")
+    rows = [("step", _describe(step)) for step in decision.steps]
+    rows.append(("reason", decision.reason))
+    if decision.confidence is not None:
+        rows.append(("confidence", f"{decision.confidence:.2f}"))
+    if decision.repairs:
+        rows.append(("repairs", ", ".join(decision.repairs)))
+    if decision.expires_at is not None:
+        until = decision.expires_at.astimezone()
+        rows.append(("ticket", f"{decision.id}, until {until:%Y-%m-%d %H:%M:%S %Z}"))
+    if decision.mode != "enforce":
+        rows.append(("mode", decision.mode))
+    for label, value in rows:
+        say(f"  {label:<10}  {value}")
+
+
+def _describe(step: "Step") -> str:
+    remarks = [step.risk, f"{step.verdict} by rule {step.rule}" if step.rule else step.verdict]
+    for mark in ("missing", "ungrounded", "pasted"):
+        if names := getattr(step, mark):
+            remarks.append(f"{mark}: {', '.join(names)}")
+    parameters = json.dumps(step.parameters, ensure_ascii=False)
+    return f"{step.action} {parameters} ({'; '.join(remarks)})"
