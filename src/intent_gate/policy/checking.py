@@ -1,6 +1,7 @@
 """Holding a policy against the catalog, so that a typo is an error and not a rule that is off."""
 
 from collections.abc import Iterator, Sequence
+from typing import get_args
 
 from intent_gate.catalog import Catalog
 from intent_gate.config import Document
@@ -9,6 +10,7 @@ from intent_gate.errors import Problem, suggest
 from intent_gate.policy.language import PolicyFile, When
 from intent_gate.policy.scope import expand, named_sources, reach
 from intent_gate.policy.shapes import Fault, Shape, check_match, check_name
+from intent_gate.repairs import Repair
 
 _CONFIDENCE = Shape.of({"type": "number"})
 _STEPS = Shape.of({"type": "integer"})
@@ -40,6 +42,7 @@ class _Checker:
             if test.action not in self._catalog:
                 hint = suggest(test.action, self._catalog)
                 yield Fault((*at, "action"), f"unknown action `{test.action}`", hint)
+            yield from self._repairs(test.repairs, (*at, "repairs"))
             if test.rule is not None and test.rule not in ids:
                 yield Fault((*at, "rule"), f"unknown rule `{test.rule}`", suggest(test.rule, ids))
 
@@ -48,6 +51,8 @@ class _Checker:
         actions = (outer & reach(when, self._catalog)) or outer
         yield from self._actions(when.action, (*at, "action"))
         yield from self._sources(when.source, (*at, "source"))
+        if isinstance(when.repairs, tuple):
+            yield from self._repairs(when.repairs, (*at, "repairs"))
         yield from self._numbers(when, at)
         yield from self._parameters(when, at, actions)
         for key, parts in (("all", when.all), ("any", when.any)):
@@ -73,12 +78,18 @@ class _Checker:
             if source in defaults:
                 continue
             # Sources are the caller's to name, so only a likely slip is refused.
-            hint = suggest(source, defaults, closeness=0.75) or ""
+            hint = suggest(source, defaults, closeness=0.85) or ""
             if "*" in source or "," in source:
                 yield Fault((*at, index), f"`{source}` is not one source", "list each by name")
             elif hint.startswith("did you mean"):
                 hint += " If not, add it to `defaults`"
                 yield Fault((*at, index), f"unknown source `{source}`", hint)
+
+    def _repairs(self, names: Sequence[str], at: KeyPath) -> Iterator[Fault]:
+        for index, name in enumerate(names):
+            if name not in get_args(Repair):
+                hint = suggest(name, get_args(Repair)) or "`repairs: true` matches any repair"
+                yield Fault((*at, index), f"unknown repair `{name}`", hint)
 
     def _numbers(self, when: When, at: KeyPath) -> Iterator[Fault]:
         if when.steps:

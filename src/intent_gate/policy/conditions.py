@@ -120,7 +120,12 @@ def _matched(subject: str, match: Match, read: Read) -> Check:
 
 
 def _context(key: str, match: Match) -> Check:
-    return _matched(f"context.{key}", match, lambda plan, _: find(plan.context, key))
+    matches = compile_match(match, absent=UNKNOWN)
+
+    def test(plan: Plan, _: ValidCall) -> Truth:
+        return matches(find(plan.context, key))
+
+    return Check(f"context.{key}", _written(match), test, lambda plan, _: find(plan.context, key))
 
 
 def _parameter(name: str, match: Match) -> Check:

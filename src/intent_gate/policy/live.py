@@ -8,11 +8,13 @@ from pathlib import Path
 from intent_gate import log
 from intent_gate.catalog import Catalog
 from intent_gate.decision import Condition
-from intent_gate.errors import ConfigError
 from intent_gate.policy.policy import Policy
 
 SETTLE = 0.5
 """Seconds for which a file must be left alone. The first half of a policy is often a valid one."""
+
+RETRY = 5.0
+"""Seconds between attempts at a rejected file, in case the fault was a passing one."""
 
 _Stamp = tuple[int, ...]
 
@@ -28,10 +30,11 @@ class LivePolicy:
         self._noticed = self._read, time.monotonic()
         self._policy = Policy.load(path, catalog)
         self._fault: str | None = None
+        self._tried = 0.0
 
     @property
     def current(self) -> Policy:
-        if self._stamp() != self._read:
+        if self._due(self._stamp()):
             with self._lock:
                 self._refresh()
         return self._policy
@@ -49,6 +52,11 @@ class LivePolicy:
             return ()
         return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
+    def _due(self, stamp: _Stamp) -> bool:
+        if stamp != self._read:
+            return True
+        return self._fault is not None and time.monotonic() - self._tried >= RETRY
+
     def _settled(self, stamp: _Stamp) -> bool:
         if stamp != self._noticed[0]:
             self._noticed = stamp, time.monotonic()
@@ -59,16 +67,17 @@ class LivePolicy:
 
     def _refresh(self) -> None:
         stamp = self._stamp()
-        if stamp == self._read or not self._settled(stamp):
+        if not self._due(stamp) or not self._settled(stamp):
             return
         try:
             policy, fault = Policy.load(self._path, self._catalog), None
-        except ConfigError as error:
+        except Exception as error:  # whatever an edit breaks, the gate keeps deciding
             policy, fault = self._policy, " ".join(str(error).split())
         if self._stamp() != stamp:
             return  # it was written to while it was being read
-        if fault is not None:
+        if fault is not None and (fault, stamp) != (self._fault, self._read):
             log.event("policy_rejected", logging.ERROR, policy=policy.digest, error=fault)
-        elif self._fault is not None or policy.digest != self._policy.digest:
+        elif (fault, policy.digest) != (self._fault, self._policy.digest):
             log.event("policy_reloaded", policy=policy.digest, previous=self._policy.digest)
+        self._tried = time.monotonic()
         self._policy, self._fault, self._read = policy, fault, stamp

@@ -8,7 +8,7 @@ from intent_gate.catalog.schema import Schema, declared, unwrap
 from intent_gate.config.yamlfile import KeyPath
 from intent_gate.errors import suggest
 from intent_gate.policy.language import Match
-from intent_gate.policy.truth import TRUE
+from intent_gate.policy.truth import FALSE, TRUE
 from intent_gate.policy.values import COMPARISONS, compile_match, kind_of
 
 _WORDS = {
@@ -154,4 +154,4 @@ def _operands(match: Match, at: KeyPath) -> Iterator[tuple[str, Any, KeyPath]]:
 
 def _fits_one(key: str, operand: Any, ignore_case: bool, choices: Sequence[Any]) -> bool:
     alone = {key if key in ("glob", "regex") else "eq": operand, "ignore_case": ignore_case}
-    return TRUE in map(compile_match(Match.model_validate(alone), absent=0), choices)
+    return TRUE in map(compile_match(Match.model_validate(alone), absent=FALSE), choices)

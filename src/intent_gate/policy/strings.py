@@ -12,12 +12,12 @@ from typing import Any
 
 import re2
 
-from intent_gate.policy.truth import TRUE, UNKNOWN, Truth, any_of, known
+from intent_gate.policy.truth import FALSE, TRUE, UNKNOWN, Truth, any_of, known
 from intent_gate.text import is_encodable
 
 TextTest = Callable[[str], Truth]
 
-_ANCHOR = re.compile(r"[~$%].*|.*:", re.DOTALL)  # ~, ~root, $HOME, %TEMP%, C:, file:
+_ANCHOR = re.compile(r"[~$%].*|.*:|[A-Za-z]:.*")  # ~, ~root, $HOME, %TEMP%, file:, C:notes
 
 
 def fold(text: str) -> str:
@@ -37,9 +37,11 @@ def one_of(names: Sequence[str], ignore_case: bool) -> TextTest:
     folded = set(map(fold, names))
 
     def test(text: str) -> Truth:
-        if _written(text, ignore_case) in written:
+        if text in written:
             return TRUE
-        return known(None if fold(text) in folded else False)
+        if fold(text) not in folded:
+            return FALSE
+        return TRUE if _written(text, ignore_case) in written else UNKNOWN
 
     return test
 
@@ -77,7 +79,8 @@ def _pattern(written: Any, folded: Any) -> TextTest:
             return UNKNOWN
         if written.fullmatch(unicodedata.normalize("NFC", text)):
             return TRUE
-        return known(None if folded.fullmatch(fold(text)) else False)
+        # An expression cannot be folded like text, so its `ß` has to meet the unfolded one.
+        return UNKNOWN if any(map(folded.fullmatch, {fold(text), text})) else FALSE
 
     return test
 

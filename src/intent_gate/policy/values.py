@@ -91,13 +91,11 @@ def _among(choices: Sequence[Any], ignore_case: bool) -> ValueTest:
     text = strings.one_of(by_kind.get("string", ()), ignore_case)
 
     def test(value: Any) -> Truth:
+        if isinstance(value, str):
+            return text(value) if "string" in by_kind else UNKNOWN
         if (kind := kind_of(value)) not in by_kind:
             return UNKNOWN
-        if kind == "string":
-            return text(value)
-        if value in by_kind[kind]:
-            return TRUE
-        return FALSE
+        return TRUE if value in by_kind[kind] else FALSE
 
     return test
 
