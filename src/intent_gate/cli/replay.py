@@ -1,0 +1,208 @@
+"""`replay`, `runs` and `baseline`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from intent_gate.cli.common import (
+    ConfigOption,
+    JsonOption,
+    load_config,
+    open_gate,
+    progress_bars,
+    say,
+    say_json,
+    say_table,
+)
+
+if TYPE_CHECKING:
+    from intent_gate.evaluation import Assessment, Figures, Rate, Replay, ReplaySummary
+
+app = typer.Typer()
+baseline = typer.Typer(help="Choose what replays are compared with.", no_args_is_help=True)
+app.add_typer(baseline, name="baseline")
+
+_RATES = {
+    "no_action_accuracy": "no-action accuracy",
+    "action_accuracy": "action accuracy",
+    "failures": "failures",
+    "right_parameters": "right parameters",
+    "unsaid_left_out": "unsaid parameters left out",
+    "right_destination": "right destination",
+    "strictly_parsed": "strictly parsed",
+    "recovered": "parsed after recovery",
+    "schema_valid": "schema-valid",
+    "needless_prompts": "needless prompts",
+    "wrong_unasked": "wrong actions run unasked",
+}
+_SLICE_COLUMNS = {
+    "no_action_accuracy": "no action",
+    "action_accuracy": "action",
+    "right_parameters": "parameters",
+}
+
+
+@app.command()
+def replay(
+    dataset: Annotated[
+        Path | None, typer.Option(help="Labelled cases in JSON Lines. By default, the curated set.")
+    ] = None,
+    planner: Annotated[
+        str | None,
+        typer.Option(metavar="MODULE:FUNCTION", help="Ask your own planner, not the gate's model."),
+    ] = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Start again instead of resuming an unfinished run.")
+    ] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit 1 when there is no baseline, too.")
+    ] = False,
+    config: ConfigOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Score a dataset and compare it with the baseline. Exit 1 on drift or a broken run."""
+    from intent_gate.evaluation import Dataset, Planner, assess, run_replay
+
+    # With a planner, nothing but the full screen has a use for the gate's model.
+    unused = {"model": None} if planner and load_config(config).screen.level != "full" else {}
+    # What a planner prints must not get into the results.
+    with open_gate(config, **unused) as gate, redirect_stdout(sys.stderr):
+        cases = None if dataset is None else Dataset.load(dataset, gate._parts.catalog)
+        if planner is not None:
+            sys.path.insert(0, str(Path.cwd()))  # as `python -m` does
+        own = None if planner is None else Planner.load(planner)
+        with progress_bars() as progress:
+            run = run_replay(gate, cases, planner=own, resume=not fresh, progress=progress)
+        assessment = assess(gate, run, config_path=config)
+    if json:
+        say_json(_document(run, assessment))
+    else:
+        _say_report(run)
+        _say_assessment(assessment)
+    if assessment.status not in (("healthy",) if strict else ("healthy", "no_baseline")):
+        raise typer.Exit(1)
+
+
+@app.command()
+def runs(
+    run: Annotated[int | None, typer.Argument(help="Show this run and its wrong cases.")] = None,
+    config: ConfigOption = None,
+    json: JsonOption = False,
+) -> None:
+    """List the stored replays, or show one."""
+    from intent_gate.evaluation import History
+    from intent_gate.evaluation.alarm import describe
+
+    with open_gate(config) as gate:
+        history = History.of(gate)
+        found = history.runs() if run is None else history.get(run)
+    if isinstance(found, list):
+        if json:
+            say_json([summary.model_dump(mode="json") for summary in found])
+        else:
+            header = ["run", "started", "job", "dataset", "no action", "action", "status", ""]
+            say_table(header, [_listed(summary) for summary in found])
+    elif json:
+        results = [result.model_dump(mode="json") for result in found.results]
+        say_json({**_document(found, found.assessment), "results": results})
+    else:
+        _say_report(found)
+        for result in found.results:
+            if result.shape is not None:
+                say(f"[{result.shape}] {describe(result)}")
+        say()
+        if found.assessment is not None:
+            _say_assessment(found.assessment)
+        else:
+            say(f"Run {found.id} has {len(found.results)} of {found.cases} cases, and no verdict.")
+
+
+@baseline.command()
+def pin(
+    run: Annotated[int | None, typer.Argument(help="By default, the last to finish.")] = None,
+    config: ConfigOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Make a run the baseline of its job on its dataset."""
+    from intent_gate.evaluation import History
+
+    with open_gate(config) as gate:
+        pinned = History.of(gate).pin(run)
+    if json:
+        say_json(pinned.model_dump(mode="json", exclude={"results"}))
+    else:
+        say(f"Run {pinned.id} is now the baseline of {pinned.job} on {pinned.dataset}.")
+
+
+def _document(run: "Replay", assessment: "Assessment | None") -> dict[str, Any]:
+    return {
+        **run.report.model_dump(mode="json"),
+        "run": run.model_dump(mode="json", exclude={"results", "figures", "assessment"}),
+        "assessment": assessment and assessment.model_dump(mode="json"),
+    }
+
+
+def _say_report(run: "Replay") -> None:
+    """The slices first and the verdict last, where a terminal leaves the eye."""
+    if not run.results:
+        return
+    report = run.report
+    _say_slices("action", report.by_action)
+    _say_slices("category", report.by_category)
+    _say_slices("parameter type", report.by_parameter_type)
+    rows = [[label, str(getattr(report, name))] for name, label in _RATES.items()]
+    calibrated = report.brier is not None
+    rows += [
+        [
+            "Brier score, ECE",
+            f"{report.brier:.3f}, {report.ece:.3f}" if calibrated else "unmeasured",
+        ],
+        ["time: p50, p95", f"{report.p50_ms:,.0f} ms, {report.p95_ms:,.0f} ms"],
+    ]
+    say_table([f"{report.cases} cases", "share (95% interval)"], rows)
+    say()
+
+
+def _say_slices(title: str, slices: "dict[str, Figures]") -> None:
+    columns = [key for key in _SLICE_COLUMNS if any(getattr(f, key).n for f in slices.values())]
+    rows = [
+        [name, *(_cell(getattr(f, key)) for key in columns), *_tail(f)]
+        for name, f in slices.items()
+    ]
+    if rows:
+        header = [_SLICE_COLUMNS[key] for key in columns]
+        say_table([f"by {title}", *header, "failed", "unasked", "p95 ms"], rows)
+        say()
+
+
+def _tail(figures: "Figures") -> list[str]:
+    return [str(figures.failures.hits), str(figures.wrong_unasked.hits), f"{figures.p95_ms:,.0f}"]
+
+
+def _cell(rate: "Rate") -> str:
+    if rate.value is None:
+        return "-"
+    return f"{rate.value:4.0%} ({rate.low:.0%}-{rate.high:.0%}) of {rate.n}"
+
+
+def _say_assessment(assessment: "Assessment") -> None:
+    for line in assessment.text.splitlines():
+        say(line)
+
+
+def _listed(run: "ReplaySummary") -> list[str]:
+    scored = run.figures
+    rates = [scored.no_action_accuracy, scored.action_accuracy] if scored else [None, None]
+    status = run.assessment.status if run.assessment else "broken" if run.broken else "finished"
+    return [
+        str(run.id),
+        f"{run.started_at.astimezone():%Y-%m-%d %H:%M}",
+        run.job,
+        run.dataset,
+        *(f"{rate.value:.1%}" if rate and rate.n else "-" for rate in rates),
+        status.replace("_", " ") if run.finished_at else "unfinished",
+        "baseline" if run.pinned_at else "",
+    ]
