@@ -29,6 +29,12 @@ class Backlog:
         self._start_afresh()
         _backlogs.add(self)
 
+    def _start_afresh(self) -> None:
+        self._lock = threading.Lock()
+        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
+        self._threads: list[threading.Thread] = []
+        self.dropped = self._reported = 0
+
     @property
     def waiting(self) -> int:
         return self._jobs.qsize()
@@ -82,12 +88,6 @@ class Backlog:
                 with self._lock:
                     self.dropped += 1
         self._jobs.put(None)  # for the next thread
-
-    def _start_afresh(self) -> None:
-        self._lock = threading.Lock()
-        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
-        self._threads: list[threading.Thread] = []
-        self.dropped = self._reported = 0
 
 
 def _leave_jobs_to_the_parent() -> None:

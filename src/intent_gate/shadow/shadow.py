@@ -31,7 +31,7 @@ class Shadow:
         self._journal = journal
         self._limits = parts.config.limits
         self._config = config = parts.config.shadow
-        self._candidate = config.candidate and LivePolicy(config.candidate, parts.catalog)
+        self._candidate = LivePolicy(config.candidate, parts.catalog) if config.candidate else None
         self._backlog = Backlog(config.queue, config.threads, journal.flush)
         # Not the shared generator: a host that seeds it must draw what it would have drawn.
         self._random = Random()
@@ -122,7 +122,7 @@ class Shadow:
         own = self._own_plan(trace)
         if dropped := self._backlog.take_dropped():
             log.event("shadow_dropped", logging.WARNING, calls=dropped)
-        seen = Observation(round(ms, 3), own, own and compare(trace, own), dropped)
+        seen = Observation(round(ms, 3), own, compare(trace, own) if own else None, dropped)
         self._journal.record(trace, seen=seen)
         self.observe(trace)
 

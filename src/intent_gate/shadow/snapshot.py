@@ -29,7 +29,7 @@ def snapshot(value: Any, limits: Limits, *, objects: bool) -> Any:
             return item
         if (room := room - len(item)) < 0:
             raise Failure("output_too_long", f"it has over {limits.output_chars} values")
-        if depth > limits.nesting:
+        if depth > 2 * limits.nesting:  # a cycle, most likely; the parser judges the exact limit
             raise Failure("too_deep", f"it is nested more than {limits.nesting} levels deep")
         if isinstance(item, list | tuple):
             items = [v if type(v) in _ATOMS else copy(v, depth + 1) for v in item]

@@ -56,13 +56,14 @@ class Journal:
         decision_id: str,
         kind: str,
         by: str | None = None,
-        detail: Mapping[str, Any] | None = None,
+        detail: Mapping[str, Any] | str | None = None,
         conn: "Connection | None" = None,
         *,
         decision: Decision | None = None,
     ) -> None:
         """Note what befell a decision. Given the `decision`, less of `detail` has to be masked."""
-        detail = as_json(detail or {}, self._limits)[0]
+        given = {"note": detail} if isinstance(detail, str) else detail or {}
+        detail, _ = as_json(given, self._limits)
         codes = self.masker.codes(detail)
         announce = partial(log.event, "decision_event", id=decision_id, kind=kind, detail=codes)
         if self._writer is not None:
@@ -74,10 +75,6 @@ class Journal:
                 return
             self._writer.add(row)
         announce()
-
-    def redact(self, decision: Decision, text: str | None = None) -> Decision:
-        """The decision as it may be kept once its ticket is no longer live."""
-        return self.masker.decision(decision)
 
     def entries(
         self, *, newest_first: bool = False, limit: int | None = None, **filters: Unpack[Filter]

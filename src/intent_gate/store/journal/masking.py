@@ -8,6 +8,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any, TypeVar
 
 from intent_gate import messages
@@ -16,7 +17,7 @@ from intent_gate.config.recording import JournalConfig
 from intent_gate.decision import Decision, Step
 from intent_gate.errors import ConfigError, Problem
 from intent_gate.records import Call, Trace
-from intent_gate.store.journal.spotting import Haystack
+from intent_gate.store.journal.spotting import Haystack, Needle
 from intent_gate.text import words
 
 MASKED = "[masked]"
@@ -41,7 +42,8 @@ class Masker:
         self._keeps = config.text == "keep"
         self._key = _read_key(config.key_env) if config.text == "hash" else None
         self._sensitive = {name: a.sensitive for name, a in catalog.items() if a.sensitive}
-        self._telltales = {*self._sensitive, *(p for ps in self._sensitive.values() for p in ps)}
+        names = {*self._sensitive, *chain.from_iterable(self._sensitive.values())}
+        self._telltales = [Needle.of(name) for name in names]
 
     def decision(self, decision: Decision) -> Decision:
         """The decision with its steps and message as they may be kept."""
@@ -56,12 +58,12 @@ class Masker:
     def trace(self, trace: Trace, *beside: Trace) -> Trace:
         """The whole trace, less its plan. `beside` are other readings of the same utterance."""
         traces = (trace, *beside)
-        calls: list[Step | Call] = [c for t in traces for c in (*t.decision.steps, *t.suppressed)]
+        calls = [call for each in traces for call in _calls(each)]
         secrets = self._secrets(calls)
         unread = any(map(self._may_hold_unread_secret, traces))
         said = trace.request.text
         context = self._context(trace.request.context, secrets, calls, said, unread)
-        own = self._secrets((*trace.decision.steps, *trace.suppressed))
+        own = self._secrets(_calls(trace))
         return replace(
             trace,
             decision=self._decision(trace.decision, secrets, unread),
@@ -91,7 +93,7 @@ class Masker:
         return {key: value for key, value in detail.items() if key in _CODES}
 
     def _text(
-        self, text: str | None, secrets: set[str], expected: set[str], unread: bool
+        self, text: str | None, secrets: set[Needle], expected: set[Needle], unread: bool
     ) -> str | None:
         if text is None:
             return None
@@ -99,7 +101,7 @@ class Masker:
             return self._hide(text) if self._key else None
         return MASKED if unread else _scrub(text, secrets, expected)
 
-    def _decision(self, decision: Decision, secrets: set[str], unread: bool = False) -> Decision:
+    def _decision(self, decision: Decision, secrets: set[Needle], unread: bool = False) -> Decision:
         if self._keeps and not secrets and not unread:
             return decision
         steps = tuple(self._call(step, secrets, unread) for step in decision.steps)
@@ -118,7 +120,7 @@ class Masker:
         )
         return decision.message.replace(old, new) if old in decision.message else new
 
-    def _call(self, call: CallT, secrets: set[str], unread: bool) -> CallT:
+    def _call(self, call: CallT, secrets: set[Needle], unread: bool) -> CallT:
         known = self._catalog.get(call.action)
         declared = known.properties if known else {}
         parameters, names = {}, {}
@@ -146,7 +148,7 @@ class Masker:
     def _context(
         self,
         context: Mapping[str, Any],
-        secrets: set[str],
+        secrets: set[Needle],
         calls: Iterable[Step | Call],
         text: str | None,
         unread: bool = False,
@@ -155,12 +157,12 @@ class Masker:
             return dict(context)
         values = [leaf for call in calls for v in call.parameters.values() for leaf in _leaves(v)]
         said = set(words(" ".join([text or "", *values])))
-        heard = (text or "").casefold()
+        # Some scripts put no spaces between words, so one that is not ASCII may lie in another.
+        runs = [word for word in said if not word.isascii()]
 
         def kept(leaf: Any) -> Any:
-            # The second test is for scripts that put no spaces between words.
             echoes = any(
-                word in said or (not word.isascii() and (word in heard or heard in word) and heard)
+                word in said or (not word.isascii() and any(word in r or r in word for r in runs))
                 for word in words(str(leaf))
             )
             if not self._keeps:
@@ -177,9 +179,9 @@ class Masker:
         listed = self._sensitive.get(action, ())
         return name in listed or (bool(listed) and name not in self._catalog[action].properties)
 
-    def _secrets(self, calls: Iterable[Step | Call]) -> set[str]:
+    def _secrets(self, calls: Iterable[Step | Call]) -> set[Needle]:
         return {
-            leaf
+            Needle.of(leaf)
             for call in calls
             for name, value in call.parameters.items()
             if self._is_sensitive(call.action, name)
@@ -188,7 +190,7 @@ class Masker:
 
     def _may_hold_unread_secret(self, trace: Trace) -> bool:
         """Whether a sensitive action was in play, though no call says what its values were."""
-        if not self._sensitive or trace.decision.steps or trace.suppressed:
+        if not self._sensitive or _calls(trace):
             return False
         if trace.screening and not self._sensitive.keys().isdisjoint(trace.screening.actions):
             return True
@@ -205,6 +207,10 @@ class Masker:
         return f"hmac:{code[:16].hex()}"
 
 
+def _calls(trace: Trace) -> tuple[Step | Call, ...]:
+    return trace.decision.steps or trace.suppressed
+
+
 def _read_key(variable: str) -> bytes:
     key = os.fsencode(os.environ.get(variable, ""))
     if len(key) < _MIN_KEY:
@@ -213,7 +219,7 @@ def _read_key(variable: str) -> bytes:
     return key
 
 
-def _scrub(text: str, secrets: set[str], expected: Iterable[str] = ()) -> str:
+def _scrub(text: str, secrets: set[Needle], expected: Iterable[Needle] = ()) -> str:
     """Mask the secrets. One that is `expected` and not found is there in other words."""
     if not secrets:
         return text
@@ -226,7 +232,7 @@ def _scrub(text: str, secrets: set[str], expected: Iterable[str] = ()) -> str:
     return haystack.cover((span for spans in found.values() for span in spans), MASKED)
 
 
-def _scrub_leaf(leaf: Any, secrets: set[str]) -> Any:
+def _scrub_leaf(leaf: Any, secrets: set[Needle]) -> Any:
     scrubbed = _scrub(str(leaf), secrets)
     return leaf if scrubbed == str(leaf) else scrubbed
 

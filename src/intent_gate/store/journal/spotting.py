@@ -9,6 +9,8 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Self
 
 _PIECE = re.compile(
     r"\\++(?:u(?P<high>[dD][89abAB][0-9a-fA-F]{2})\\++u(?P<low>[dD][c-fC-F][0-9a-fA-F]{2})"
@@ -19,6 +21,18 @@ _SHORT = 4
 """A value with fewer letters than this counts only as a whole word."""
 
 Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Needle:
+    letters: str
+    spellings: frozenset[str]
+    """Exact forms, which take in punctuation at the value's ends. That may be secret too."""
+
+    @classmethod
+    def of(cls, value: str) -> Self:
+        escaped = (json.dumps(value, ensure_ascii=choice)[1:-1] for choice in (True, False))
+        return cls(Haystack(value).letters, frozenset({value, *escaped}))
 
 
 class Haystack:
@@ -33,18 +47,17 @@ class Haystack:
                     self._spans.append(piece.span())
         self.letters = "".join(letters)
 
-    def find(self, value: str, *, whole_word: bool = False) -> list[Span]:
-        needle = Haystack(value).letters
-        whole_word = whole_word or (len(needle) < _SHORT and needle.isascii())
+    def find(self, needle: Needle, *, whole_word: bool = False) -> list[Span]:
+        letters = needle.letters
+        whole_word = whole_word or (len(letters) < _SHORT and letters.isascii())
         found = [
             (self._spans[start][0], self._spans[end - 1][1])
-            for start, end in _occurrences(needle, self.letters)
+            for start, end in _occurrences(letters, self.letters)
             if not whole_word or (self._is_edge(start) and self._is_edge(end))
         ]
-        if not (needle and whole_word):
-            # The exact spellings take in punctuation at the value's ends, which may be secret too.
-            for form in {value, json.dumps(value)[1:-1]}:
-                found += _occurrences(form, self._text)
+        if not whole_word or not any(spelling.isalnum() for spelling in needle.spellings):
+            for spelling in needle.spellings:
+                found += _occurrences(spelling, self._text)
         return found
 
     def cover(self, spans: Iterable[Span], marker: str) -> str:

@@ -36,6 +36,14 @@ class Writer:
         self._start_afresh()
         _writers.add(self)
 
+    def _start_afresh(self) -> None:
+        self._lock, self._writing = threading.Lock(), threading.Lock()
+        self._closing = threading.Event()
+        self._waiting: list[Row] = []
+        self._bytes = self._lost = 0
+        self._fault: str | None = None
+        self._thread: threading.Thread | None = None
+
     def add(self, row: Row) -> None:
         if self._bytes > _BACKLOG_BYTES and self._fault is None:
             self.flush()
@@ -128,14 +136,6 @@ class Writer:
 
     def _ending(self) -> bool:
         return self._closing.is_set() or not threading.main_thread().is_alive()
-
-    def _start_afresh(self) -> None:
-        self._lock, self._writing = threading.Lock(), threading.Lock()
-        self._closing = threading.Event()
-        self._waiting: list[Row] = []
-        self._bytes = self._lost = 0
-        self._fault: str | None = None
-        self._thread: threading.Thread | None = None
 
 
 def _leave_rows_to_the_parent() -> None:
