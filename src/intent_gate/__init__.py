@@ -3,14 +3,23 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from intent_gate.errors import ConfigError, GateError, ModelError, StoreError, UsageError
+from intent_gate.errors import (
+    ConfigError,
+    GateError,
+    ModelError,
+    StoreError,
+    TicketError,
+    UsageError,
+)
 
 if TYPE_CHECKING:
+    from intent_gate.approvals.records import Answer, Outcome, Ticket
     from intent_gate.catalog import Catalog
     from intent_gate.decision import Decision, Health, Screening, Step
     from intent_gate.gate import Gate
 
 __all__ = [
+    "Answer",
     "Catalog",
     "ConfigError",
     "Decision",
@@ -18,13 +27,22 @@ __all__ = [
     "GateError",
     "Health",
     "ModelError",
+    "Outcome",
     "Screening",
     "Step",
     "StoreError",
+    "Ticket",
+    "TicketError",
     "UsageError",
 ]
 
-_HOMES = {"Catalog": "catalog", "Gate": "gate"}
+_HOMES = {
+    "Answer": "approvals.records",
+    "Catalog": "catalog",
+    "Gate": "gate",
+    "Outcome": "approvals.records",
+    "Ticket": "approvals.records",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -23,6 +23,47 @@ class StoreError(GateError):
     """The store could not be opened, read or written."""
 
 
+class TicketError(GateError):
+    """A ticket cannot be answered or run. The subclass says why."""
+
+
+class UnknownTicket(TicketError):
+    """The decision has no ticket in this store."""
+
+
+class UnapprovedTicket(TicketError):
+    """It still waits for a person's approval, or for a missing parameter."""
+
+
+class ExpiredTicket(TicketError):
+    """Its time ran out. Nobody said no."""
+
+
+class RejectedTicket(TicketError):
+    """A person said no."""
+
+
+class StaleTicket(TicketError):
+    """A newer ticket has replaced it, or the catalog or policy no longer lets it run."""
+
+
+class UsedTicket(TicketError):
+    """It has been claimed for execution already."""
+
+
+class RateLimited(TicketError):
+    """Running it now would exceed a rate limit. The ticket stays as it was."""
+
+    def __init__(self, message: str, rule: str, retry_after: float | None) -> None:
+        super().__init__(message, rule, retry_after)
+        self.rule = rule
+        self.retry_after = retry_after
+        """Seconds until there is room; None when the plan alone is over the limit."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
 @dataclass(frozen=True)
 class Problem:
     """One fault in a file, where its author can find it."""

@@ -1,48 +1,107 @@
 """The facade: everything that a program does with a gate."""
 
+import functools
 import os
-from collections.abc import Mapping
-from typing import Any, Self
+from asyncio import to_thread
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from typing import TYPE_CHECKING, Any, ParamSpec, Self, TypeVar, overload
 
+from intent_gate.approvals import execution
+from intent_gate.approvals.arguments import utterance
+from intent_gate.approvals.handlers import Handlers
+from intent_gate.approvals.intake import Intake
+from intent_gate.approvals.records import Answer, Outcome, Ticket
+from intent_gate.approvals.revision import Reviser
+from intent_gate.approvals.wrapping import Context, Session, Wrapping
 from intent_gate.catalog import Catalog
 from intent_gate.config import Config, ModelConfig
-from intent_gate.decision import MODEL_SOURCE, Decision, Health, Screening
+from intent_gate.decision import MODEL_SOURCE, Condition, Decision, Health, Screening
+from intent_gate.errors import UsageError
 from intent_gate.parts import Parts
-from intent_gate.pipeline import Pipeline
+from intent_gate.pipeline import Pipeline, Run
 from intent_gate.progress import Progress, silent
-from intent_gate.records import Request
+from intent_gate.shadow import Shadow
+from intent_gate.store.journal import Journal
+
+if TYPE_CHECKING:
+    from intent_gate.approvals.tickets import Tickets
+    from intent_gate.store.database import Database
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _twin(method: Callable[P, R]) -> Callable[P, Coroutine[Any, Any, R]]:
+    """The async form of a blocking method, which runs it in a worker thread."""
+
+    @functools.wraps(method)
+    async def twin(*args: P.args, **kwargs: P.kwargs) -> R:
+        return await to_thread(method, *args, **kwargs)
+
+    return twin
 
 
 class Gate:
     """Stands between a planner and the actions that it wants run. Threads may share one."""
 
     def __init__(self, parts: Parts) -> None:
+        config = parts.config
         self._parts = parts
         self._pipeline = Pipeline(parts)
+        self._database: Database | None = None
+        self._tickets: Tickets | None = None
+        if config.store is not None:  # only then is SQLAlchemy imported
+            from intent_gate.approvals import tickets
+            from intent_gate.store import database
+
+            self._database = database.Database(config.store)
+        self._journal = Journal(self._database, config, parts.catalog)
+        if self._database is not None:
+            self._tickets = tickets.Tickets(
+                self._database, self._journal, config.approvals, parts.catalog
+            )
+        self._shadow = Shadow(self._pipeline, self._journal)
+        issuer = self._tickets if config.mode == "enforce" else None
+        self._intake = Intake(self._pipeline, self._journal, issuer, self._shadow.observe)
 
     @classmethod
     def from_config(cls, path: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
         """A gate from a YAML file, or from the bundled defaults. Keywords override its keys.
 
-        `catalog` may also be a Catalog, and `model` a loaded `Llama` or a ScriptedModel.
+        `catalog` may also be a Catalog, an OpenAI `tools` list, or typed functions in a list or by
+        name. `model` may also be a loaded `Llama` or a ScriptedModel.
         """
         catalog = model = None
-        if isinstance(overrides.get("catalog"), Catalog):
-            catalog = overrides.pop("catalog")
+        if isinstance(overrides.get("catalog"), Mapping | list | tuple):
+            catalog = _as_catalog(overrides.pop("catalog"))
         if not isinstance(overrides.get("model"), str | dict | os.PathLike | ModelConfig | None):
             model = overrides.pop("model")
         return cls(Parts(Config.load(path, **overrides), catalog, model))
 
     def warm(self, progress: Progress = silent) -> None:
-        """Download, load and fit now, instead of inside the first utterance."""
+        """Open the store, download, load and fit now, instead of inside the first utterance."""
+        if self._database is not None and self._parts.config.mode == "enforce":
+            with self._database.read():
+                pass
         self._parts.warm(progress)
 
-    def screen(self, text: str) -> Screening:
-        return self._pipeline.screen(text)
+    # Deciding
 
-    def plan(self, text: str, *, context: Mapping[str, Any] | None = None) -> Decision:
-        request = Request(text, MODEL_SOURCE, context or {})
-        return self._pipeline.start(request, self._parts.config.mode).plan().decision
+    def screen(self, text: str) -> Screening:
+        """Whether the utterance asks for anything. Nothing is recorded."""
+        return self._pipeline.screen(utterance(text))
+
+    def plan(
+        self,
+        text: str,
+        *,
+        context: Mapping[str, Any] | None = None,
+        session: str | None = None,
+        key: str | None = None,
+    ) -> Decision:
+        """Have the gate's model plan for an utterance, and decide on that plan."""
+        request = self._intake.request(utterance(text), MODEL_SOURCE, context)
+        return self._intake.decide(request, Run.plan, "plan", session, key)
 
     def check(
         self,
@@ -51,19 +110,167 @@ class Gate:
         source: str = MODEL_SOURCE,
         *,
         context: Mapping[str, Any] | None = None,
+        session: str | None = None,
+        key: str | None = None,
     ) -> Decision:
-        request = Request(text, source, context or {})
-        return self._pipeline.start(request, self._parts.config.mode).check(output).decision
+        """Decide on what your own planner made of `text`: raw text, or a dict or list."""
+        request = self._intake.request(text, source, context)
+        return self._intake.decide(request, lambda run: run.check(output), [output], session, key)
+
+    @overload
+    def wrap(  # type: ignore[overload-overlap]
+        self,
+        planner: Callable[P, Awaitable[Any]],
+        *,
+        source: str = ...,
+        context: Context = ...,
+        session: Session = ...,
+    ) -> Callable[P, Coroutine[Any, Any, Decision]]: ...
+
+    @overload
+    def wrap(
+        self,
+        planner: Callable[P, Any],
+        *,
+        source: str = ...,
+        context: Context = ...,
+        session: Session = ...,
+    ) -> Callable[P, Decision]: ...
+
+    def wrap(
+        self,
+        planner: Callable[..., Any],
+        *,
+        source: str = MODEL_SOURCE,
+        context: Context = None,
+        session: Session = None,
+    ) -> Callable[..., Any]:
+        """The planner as a function that returns a Decision, and is spared mere conversation.
+
+        `context` and `session` may be functions of the planner's own arguments.
+        """
+        always_call = self._parts.config.mode == "shadow"
+        return Wrapping(self._intake, source, context, session, always_call).around(planner)
+
+    def shadow(
+        self, planner: Callable[P, R], *, source: str = MODEL_SOURCE, context: Context = None
+    ) -> Callable[P, R]:
+        """The planner as it is, with the gate's opinion of each call recorded in the background."""
+        return self._shadow.wrap(planner, source=source, context=context)
+
+    # Answering
+
+    def approve(self, id: str, *, by: str | None = None) -> Ticket:
+        return self._enforcing().approve(id, by)
+
+    def reject(self, id: str, *, by: str | None = None) -> Ticket:
+        return self._enforcing().reject(id, by)
+
+    def revise(
+        self, id: str, *, step: int = 0, parameters: Mapping[str, Any], by: str | None = None
+    ) -> Decision:
+        """Set parameters, or remove them with None. A new decision takes this one's place."""
+        return Reviser(self._enforcing(), self._pipeline).revise(id, step, parameters, by)
+
+    def reply(self, id: str, text: str, *, by: str | None = None) -> Answer:
+        """Apply what the person said next: yes, no, a missing value or a correction."""
+        return Reviser(self._enforcing(), self._pipeline).reply(id, text, by)
+
+    # Running
+
+    def execute(self, id: str, handlers: Handlers | None = None) -> Outcome:
+        """Run an allowed or approved ticket's steps, in order and at most once."""
+        return execution.execute(self._enforcing(), self._parts, id, handlers)
+
+    async def aexecute(self, id: str, handlers: Handlers | None = None) -> Outcome:
+        """`execute`, with async handlers awaited on this loop and others run in a thread."""
+        return await execution.aexecute(self._enforcing(), self._parts, id, handlers)
+
+    def resolve(
+        self, id: str, *, ran: bool, step: int | None = None, by: str | None = None
+    ) -> Ticket:
+        """Record what a person found out about one step, or all, whose outcome is unknown."""
+        return self._enforcing().resolve(id, ran, step, by)
+
+    # Looking
+
+    def get(self, id: str) -> Decision:
+        """A decision: exact while its ticket is live, and otherwise as the journal may keep it."""
+        return self._stored().get(id)
+
+    def ticket(self, id: str) -> Ticket:
+        """A decision with the state of its ticket."""
+        return self._stored().load(id).ticket()
+
+    def pending(self, session: str | None = None) -> list[Decision]:
+        """The decisions that wait for a person's answer, oldest first."""
+        return [ticket.decision for ticket in self._stored().pending(session)]
+
+    def unresolved(self, session: str | None = None) -> list[Ticket]:
+        """The tickets that were claimed and have no outcome yet: running, or cut off by a crash."""
+        return self._stored().unresolved(session)
 
     def health(self) -> Health:
+        """The state of each part. This writes to the store, and loads no model."""
+        store = self._tickets.condition() if self._tickets else Condition(ok=True, detail="none")
         parts = self._parts.conditions()
+        parts.update(
+            store=store, journal=self._journal.condition(), shadow=self._shadow.condition()
+        )
         return Health(ok=all(part.ok for part in parts.values()), parts=parts)
 
     def close(self) -> None:
+        """Finish the background work, write what is waiting, and free the model."""
+        self._shadow.close()
+        self._journal.close()
         self._parts.close()
+        if self._database is not None:
+            self._database.close()
+
+    awarm = _twin(warm)
+    ascreen = _twin(screen)
+    aplan = _twin(plan)
+    acheck = _twin(check)
+    aapprove = _twin(approve)
+    areject = _twin(reject)
+    arevise = _twin(revise)
+    areply = _twin(reply)
+    aresolve = _twin(resolve)
+    aget = _twin(get)
+    aticket = _twin(ticket)
+    apending = _twin(pending)
+    aunresolved = _twin(unresolved)
+    ahealth = _twin(health)
+    aclose = _twin(close)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    def _stored(self) -> "Tickets":
+        if self._tickets is None:
+            raise UsageError("there are no tickets: the config says `store: null`")
+        return self._tickets
+
+    def _enforcing(self) -> "Tickets":
+        if self._parts.config.mode != "enforce":
+            raise UsageError("in `mode: shadow` nothing is answered or run")
+        return self._stored()
+
+
+def _as_catalog(given: Any) -> Catalog:
+    if isinstance(given, Catalog):
+        return given
+    if all(map(callable, given.values() if isinstance(given, Mapping) else given)):
+        return Catalog.from_functions(given)
+    if isinstance(given, Mapping) or any(map(callable, given)):
+        raise UsageError("`catalog` should be a path, a Catalog, a list of tools, or functions")
+    return Catalog.from_tools(given)

@@ -1,0 +1,80 @@
+"""What a caller is told about tickets, answers and executions."""
+
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field, computed_field
+
+from intent_gate.decision import Decision, Record
+
+State = Literal[
+    "incomplete",
+    "pending",
+    "allowed",
+    "approved",
+    "claimed",
+    "done",
+    "failed",
+    "rejected",
+    "expired",
+    "stale",
+]
+Status = Literal["done", "failed", "skipped", "unknown"]
+
+WAITING: tuple[State, ...] = ("incomplete", "pending")
+"""A person's answer is needed."""
+OPEN: tuple[State, ...] = (*WAITING, "allowed", "approved")
+"""It may yet run."""
+
+
+class StepOutcome(Record):
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    action: str
+    status: Status
+    """`unknown` from the claim until the outcome is recorded, or a person resolves it."""
+    result: Any = None
+    """What the handler returned. It is never stored."""
+    error: str | None = None
+    """What the handler raised, or why the step was skipped."""
+    exception: BaseException | None = Field(None, exclude=True, repr=False)
+    call_id: str | None = None
+
+
+class Outcome(Record):
+    """What came of executing a ticket."""
+
+    id: str
+    steps: tuple[StepOutcome, ...]
+    recorded: bool
+    """False when the store failed after the claim. It then shows these steps as `unknown`."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def ok(self) -> bool:
+        return all(step.status == "done" for step in self.steps)
+
+
+class Ticket(Record):
+    """A decision, and what has become of it."""
+
+    decision: Decision
+    state: State
+    session: str | None = None
+    by: str | None = None
+    """Who approved, rejected or revised it."""
+    note: str | None = None
+    """Why it is stale."""
+    replaced_by: str | None = None
+    """The id of the decision that a revision made of it."""
+    steps: tuple[StepOutcome, ...] = ()
+    """Empty until it is claimed."""
+
+
+class Answer(Record):
+    """What a person's reply did to a ticket."""
+
+    kind: Literal["approved", "rejected", "revised", "unclear", "unrelated"]
+    decision: Decision
+    """The new decision after `revised`; otherwise the one that was answered."""
+    message: str
+    """A sentence to show or speak."""

@@ -1,0 +1,141 @@
+"""Edits and spoken replies. An edit is a new decision, which goes through the pipeline again."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from intent_gate.approvals.arguments import label, utterance
+from intent_gate.approvals.records import OPEN, Answer
+from intent_gate.approvals.spoken import Changes, hear
+from intent_gate.decision import Decision, Step
+from intent_gate.errors import UsageError
+from intent_gate.frozen import thaw
+from intent_gate.pipeline import Pipeline
+from intent_gate.records import Call, Request, Trace, ValidCall
+from intent_gate.store.journal.masking import MASKED
+from intent_gate.text import is_encodable
+from intent_gate.validation import Validator
+
+if TYPE_CHECKING:
+    from intent_gate.approvals.ledger import Stored
+    from intent_gate.approvals.tickets import Tickets
+
+
+class Reviser:
+    def __init__(self, tickets: Tickets, pipeline: Pipeline) -> None:
+        self._tickets = tickets
+        self._pipeline = pipeline
+
+    def revise(
+        self, ticket_id: str, step: int, parameters: Mapping[str, Any], by: str | None
+    ) -> Decision:
+        by = label("by", by)
+        given = self._plain(parameters)
+        stored = self._tickets.load(ticket_id, OPEN)
+        if type(step) is not int or not 0 <= step < len(stored.decision.steps):
+            last = len(stored.decision.steps) - 1
+            raise UsageError(f"there is no step {step!r:.20}: this plan's steps are 0 to {last}")
+        changes = {(step, name): value for name, value in given.items()}
+        return self._commit(stored, self._decide(stored, changes), by)
+
+    def reply(self, ticket_id: str, text: str, by: str | None) -> Answer:
+        text, by = utterance(text), label("by", by)
+        stored, parts = self._tickets.load(ticket_id, OPEN), self._pipeline.parts
+        decision, trouble = stored.decision, "I did not understand that."
+        if len(text) <= parts.config.limits.utterance_chars and is_encodable(text):
+            heard = hear(text, decision, parts.catalog, stored.text)
+            match heard.kind:
+                case "yes":
+                    self._tickets.approve(ticket_id, by)
+                    return Answer(kind="approved", decision=decision, message="All right.")
+                case "no":
+                    self._tickets.reject(ticket_id, by)
+                    return Answer(kind="rejected", decision=decision, message="I will not do it.")
+                case "unrelated":
+                    return Answer(kind="unrelated", decision=decision, message=decision.message)
+                case "change":
+                    trace = self._decide(stored, heard.changes)
+                    # A misheard value should not cost the person the whole request.
+                    if trace.decision.verdict != "failed":
+                        revised = self._commit(stored, trace, by)
+                        return Answer(kind="revised", decision=revised, message=revised.message)
+                    trouble = trace.decision.message
+        return Answer(kind="unclear", decision=decision, message=f"{trouble} {decision.message}")
+
+    def _plain(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        """A copy, held to the limits of any other output."""
+        if not isinstance(parameters, Mapping) or not parameters:
+            raise UsageError("`parameters` should map at least one name to its new value")
+        limit = self._pipeline.parts.config.limits.output_chars
+        try:
+            encoded = json.dumps(dict(parameters), allow_nan=False, ensure_ascii=False)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise UsageError(f"`parameters` must be JSON: {error}") from None
+        if len(encoded) > limit or not is_encodable(encoded):
+            raise UsageError(f"`parameters` must be valid text of at most {limit:,} characters")
+        return dict(json.loads(encoded))
+
+    def _decide(self, stored: Stored, changes: Changes) -> Trace:
+        old = stored.decision
+        calls = []
+        for index, step in enumerate(old.steps):
+            new = {name: value for (at, name), value in changes.items() if at == index}
+            merged = {**thaw(step.parameters), **new}
+            kept = {k: value for k, value in merged.items() if value is not None or k not in new}
+            calls.append(Call(step.action, kept, step.call_id))
+        text = stored.text and "\n".join([stored.text, *_said(list(changes.values()))])
+        pipeline = copy(self._pipeline)
+        pipeline.validator = _Regrounding(pipeline.validator, old.steps, changes)
+        run = pipeline.start(Request(text, old.source, stored.context), "enforce")
+        return run.decide(calls, confidence=old.confidence, repairs=old.repairs)
+
+    def _commit(self, stored: Stored, trace: Trace, by: str | None) -> Decision:
+        new, catalog = trace.decision, self._pipeline.parts.catalog
+        # The text still holds the values that were replaced, which no mask would know to look for.
+        secret = any(
+            s.action not in catalog or catalog[s.action].sensitive for s in stored.decision.steps
+        )
+        logged = replace(trace.request, text=MASKED) if secret and stored.text else None
+        with self._tickets.ledger() as ledger:
+            ledger.load(stored.id, OPEN)  # it may have been run or answered meanwhile
+            note = f"it was revised as {new.id}"
+            ledger.end(stored.id, "stale", answered_by=by, note=note, replaced_by=new.id)
+            ledger.log(stored.id, "revised", by, decision=new.id)
+            return self._tickets.enter(ledger, trace, stored.row.session, logged=logged)
+
+
+class _Regrounding(Validator):
+    """What the person has now given counts as said, and the rest is as grounded as it was.
+
+    Grounding it all afresh would let an edit of one parameter clear the marks of another.
+    """
+
+    def __init__(self, validator: Validator, before: Sequence[Step], changes: Changes) -> None:
+        self._validator = validator
+        self._before = before
+        self._changes = changes
+
+    def validate(
+        self, calls: Iterable[Call], text: str | None
+    ) -> tuple[tuple[ValidCall, ...], tuple[str, ...]]:
+        valid, repairs = self._validator.validate(calls, text)
+        return tuple(self._marked(index, call) for index, call in enumerate(valid)), repairs
+
+    def _marked(self, index: int, call: ValidCall) -> ValidCall:
+        def untouched(names: Sequence[str]) -> tuple[str, ...]:
+            return tuple(name for name in names if (index, name) not in self._changes)
+
+        step = self._before[index]
+        return replace(call, ungrounded=untouched(step.ungrounded), pasted=untouched(step.pasted))
+
+
+def _said(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _said(item)
+    elif value is not None:
+        yield str(value)

@@ -1,0 +1,73 @@
+"""A planner turned into a function from an utterance to a Decision."""
+
+import functools
+import inspect
+from asyncio import to_thread
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from intent_gate.approvals.arguments import label, utterance
+from intent_gate.approvals.handlers import is_async
+from intent_gate.approvals.intake import Intake
+from intent_gate.decision import Decision
+from intent_gate.errors import UsageError
+from intent_gate.pipeline import Run
+
+Context = Mapping[str, Any] | Callable[..., Mapping[str, Any] | None] | None
+Session = str | Callable[..., str | None] | None
+
+
+@dataclass(frozen=True)
+class Wrapping:
+    intake: Intake
+    source: str
+    context: Context
+    session: Session
+    always_call: bool
+
+    def around(self, planner: Callable[..., Any]) -> Callable[..., Any]:
+        if not callable(planner):
+            raise UsageError(f"a planner should be a function, not a {type(planner).__name__}")
+
+        def wrapped(text: str, *args: Any, **kwargs: Any) -> Decision:
+            run, session = self._begin(text, *args, **kwargs)
+            trace = run.screen()
+            if trace is None or self.always_call:
+                try:
+                    output = planner(text, *args, **kwargs)
+                except Exception as error:
+                    trace = trace or run.fail(error, "planner_error")
+                else:
+                    trace = run.check(_not_a_coroutine(output))
+            return self.intake.settle(run, trace, session)
+
+        async def awrapped(text: str, *args: Any, **kwargs: Any) -> Decision:
+            run, session = self._begin(text, *args, **kwargs)
+            trace = await to_thread(run.screen)
+            if trace is None or self.always_call:
+                try:
+                    output = await planner(text, *args, **kwargs)
+                except Exception as error:
+                    trace = trace or run.fail(error, "planner_error")
+                else:
+                    trace = await to_thread(run.check, output)
+            return await to_thread(self.intake.settle, run, trace, session)
+
+        return functools.wraps(planner, updated=())(awrapped if is_async(planner) else wrapped)
+
+    def _begin(self, text: str, /, *args: Any, **kwargs: Any) -> tuple[Run, str | None]:
+        context, session = self.context, self.session
+        if callable(context):
+            context = context(text, *args, **kwargs)
+        if callable(session):
+            session = session(text, *args, **kwargs)
+        request = self.intake.request(utterance(text), self.source, context)
+        return self.intake.start(request), label("session", session)
+
+
+def _not_a_coroutine(output: object) -> object:
+    if inspect.iscoroutine(output):
+        output.close()
+        raise UsageError("the planner returned a coroutine: define it with `async def`")
+    return output

@@ -1,0 +1,209 @@
+import pytest
+
+from intent_gate import Gate
+from intent_gate.errors import StaleTicket
+from intent_gate.testing import calls
+
+PLANS = {
+    "lights": ("turn off the kitchen lights", ("lights.set", {"change": "off", "room": "kitchen"})),
+    "any lights": ("lights off", ("lights.set", {"change": "off"})),
+    "alarm": ("wake me at 6 tomorrow", ("alarm.set", {"time": "6", "date": "tomorrow"})),
+    "pay": ("send Bob 50 dollars", ("payment.send", {"to": "Bob", "amount": 50})),
+    "todo": ("put milk on my shopping list", ("todo.add", {"item": "milk", "list": "shopping"})),
+    "email": ("email Bob about lunch", ("email.send", {"to": "Bob", "subject": "lunch"})),
+    "weather": ("weather in Oslo", ("weather.get", {"location": "Oslo"})),
+    "taxi": ("taxi to pier 9 at 6", ("taxi.book", {"destination": "pier 9", "time": "6"})),
+    "delete": ("delete notes.txt", ("file.delete", {"path": "notes.txt"})),
+    "two rooms": (
+        "kitchen off and porch on",
+        ("lights.set", {"change": "off", "room": "kitchen"}),
+        ("lights.set", {"change": "on", "room": "porch"}),
+    ),
+    "how much": ("pay Bob", ("payment.send", {"to": "Bob"})),
+    "to whom": ("send 50", ("payment.send", {"amount": 50})),
+    "both": ("send money", ("payment.send", {})),
+    "what item": ("add to my list", ("todo.add", {})),
+    "which way": ("the kitchen lights", ("lights.set", {"room": "kitchen"})),
+    "which file": ("delete a file", ("file.delete", {})),
+}
+
+
+@pytest.fixture(scope="module")
+def gate(tmp_path_factory):
+    store = f"sqlite:///{tmp_path_factory.mktemp('spoken') / 'gate.db'}"
+    with Gate.from_config(model=None, screen="off", store=store) as gate:
+        yield gate
+
+
+def ask(gate, plan):
+    text, *steps = PLANS[plan]
+    return gate.check(calls(*steps), text)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["yes", "Yes.", "y", "OK!", "yes please", "sure, go ahead", "yep, that’s right", "do it"],
+)
+def test_an_unmistakable_yes_approves(gate, reply):
+    decision = ask(gate, "lights")
+    assert gate.reply(decision.id, reply, by="tablet").kind == "approved"
+    ticket = gate.ticket(decision.id)
+    assert (ticket.state, ticket.by) == ("approved", "tablet")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *("yes, but not now", "yesterday", "no, don't go ahead", "yes?", "yes...", "yes 👎"),
+        *(
+            "yeah right",
+            "yeah no",
+            "not sure",
+            "ok wait",
+            "maybe",
+            "please",
+            "thanks",
+            "",
+            "yes no",
+        ),
+        *("yes if it is dark", "yes tomorrow", "he said yes", '"yes"', "don't do it", "no problem"),
+        *("do it later", "ok cancel", "of course not", "eyes", "yes\0", "yes " * 400, "yes\ud800"),
+    ],
+    ids=lambda reply: ascii(reply[:20]),
+)
+def test_anything_less_does_not_approve_or_revise(gate, reply):
+    decision = ask(gate, "alarm")
+    assert gate.reply(decision.id, reply).kind in ("rejected", "unclear", "unrelated")
+    assert gate.ticket(decision.id).state in ("pending", "rejected")
+
+
+@pytest.mark.parametrize("plan", ["lights", "what item"])
+@pytest.mark.parametrize(
+    "reply", ["no", "No thanks.", "no, don't go ahead", "never mind", "cancel that", "don't add it"]
+)
+def test_a_no_rejects(gate, plan, reply):
+    decision = ask(gate, plan)
+    assert gate.reply(decision.id, reply).kind == "rejected"
+    assert gate.ticket(decision.id).state == "rejected"
+
+
+@pytest.mark.parametrize(
+    ("plan", "reply", "changed"),
+    [
+        ("lights", "no, make it the hall", {"room": "hall"}),
+        ("lights", "No, the living room.", {"room": "living room"}),
+        ("lights", "make it the hall lights please", {"room": "hall"}),
+        ("lights", "I meant bedroom", {"room": "bedroom"}),
+        ("lights", "the hall instead", {"room": "hall"}),
+        ("lights", "the hall, not the kitchen", {"room": "hall"}),
+        ("lights", "yes, but make it the hall", {"room": "hall"}),
+        ("lights", "change the room to hall", {"room": "hall"}),
+        ("lights", "no, on", {"change": "on"}),
+        ("lights", "make it dim", {"change": "dim"}),
+        ("any lights", "no, make it the hall", {"room": "hall"}),
+        ("alarm", "make it seven", {"time": "seven"}),
+        ("alarm", "no, 7:30 pm", {"time": "7:30 pm"}),
+        ("alarm", "actually make it Friday", {"date": "Friday"}),
+        ("pay", "make it seven", {"amount": 7}),
+        ("pay", "make it twenty five dollars", {"amount": 25}),
+        ("pay", "no, 1,250.50", {"amount": 1250.5}),
+        ("pay", "no, make it Alice", {"to": "Alice"}),
+        ("pay", "not 50 but 15", {"amount": 15}),
+        ("todo", "make it the work list", {"list": "work"}),
+        ("todo", "eggs instead of milk", {"item": "eggs"}),
+        ("todo", "item: milk and eggs", {"item": "milk and eggs"}),
+        ("email", "make it ann@example.org", {"to": "ann@example.org"}),
+        ("weather", "no, Bergen", {"location": "Bergen"}),
+        ("weather", "make it tomorrow", {"date": "tomorrow"}),
+        ("delete", "no, make it draft.txt", {"path": "draft.txt"}),
+        ("how much", "fifty", {"amount": 50}),
+        ("to whom", "to Alice", {"to": "Alice"}),
+        ("both", "fifty to Alice", {"to": "Alice", "amount": 50}),
+        ("both", "twenty", {"amount": 20}),
+        ("what item", "bread and butter", {"item": "bread and butter"}),
+        ("what item", "oranges", {"item": "oranges"}),
+        ("what item", "orange", {"item": "orange"}),
+        ("which way", "off", {"change": "off"}),
+        ("which file", "old/notes.txt", {"path": "old/notes.txt"}),
+    ],
+)
+def test_a_value_finds_its_parameter(gate, plan, reply, changed):
+    decision = ask(gate, plan)
+    answer = gate.reply(decision.id, reply)
+    assert answer.kind == "revised"
+    (step,) = answer.decision.steps
+    assert step.parameters == {**decision.steps[0].parameters, **changed}
+    assert step.ungrounded == ()
+    assert gate.ticket(answer.decision.id).state in ("pending", "incomplete")
+    with pytest.raises(StaleTicket):
+        gate.reply(decision.id, "yes")
+
+
+@pytest.mark.parametrize(
+    ("plan", "reply"),
+    [
+        *(("lights", f"make it {x}") for x in ("seven", "brighter", "cosy", "blue", "tomorrow")),
+        ("lights", "make it the other one"),
+        ("lights", "make it the hall and the porch"),
+        ("lights", "make it the hall at seven"),
+        ("lights", "make it the weekend"),
+        ("lights", "no, not the hall"),
+        ("lights", "no, the hall?"),
+        ("lights", "no, play some jazz"),
+        ("lights", "no, the room is cold"),
+        ("lights", "no, the dog barked"),
+        ("lights", "make the room cosy"),
+        ("lights", "I said no"),
+        ("alarm", "make it ten minutes later"),
+        ("alarm", "make it ninety"),
+        *(("pay", f"make it {x}") for x in ("seven cents", "ten more", "half", "10%", "7 euros")),
+        *(("pay", f"make it {x}") for x in ("seven thirty", "minus five", "Friday", "5 or 6")),
+        ("pay", "Call Alice instead"),
+        ("pay", "make it at seven"),
+        ("todo", "make it the eggs"),
+        ("todo", "change the item to eggs and change the list to work"),
+        ("email", "make it the budget"),
+        ("taxi", "make it seven"),
+        ("two rooms", "make it the hall"),
+        ("two rooms", "change the room to hall"),
+        ("how much", "yes"),
+        ("how much", "a lot"),
+        ("to whom", "seventy"),
+        ("to whom", "him"),
+        ("what item", "hmm"),
+        ("what item", "I don't know"),
+        ("which way", "purple"),
+    ],
+)
+def test_what_cannot_be_placed_is_asked_again(gate, plan, reply):
+    decision = ask(gate, plan)
+    answer = gate.reply(decision.id, reply)
+    assert (answer.kind, answer.decision) == ("unclear", decision)
+    assert answer.message.endswith(decision.message)
+    assert decision in gate.pending()
+
+
+@pytest.mark.parametrize("plan", ["lights", "to whom", "what item"])
+@pytest.mark.parametrize(
+    "reply", ["what's the weather in Oslo", "play some jazz", "I had a long day", "is it raining?"]
+)
+def test_another_subject_leaves_the_ticket_alone(gate, plan, reply):
+    decision = ask(gate, plan)
+    assert gate.reply(decision.id, reply).kind == "unrelated"
+    assert gate.ticket(decision.id).state in ("pending", "incomplete")
+
+
+def test_naming_the_old_value_picks_the_step(gate):
+    answer = gate.reply(ask(gate, "two rooms").id, "not the porch but the hall")
+    assert [step.parameters["room"] for step in answer.decision.steps] == ["kitchen", "hall"]
+
+
+@pytest.mark.parametrize(("reply", "value"), [("yes", True), ("no", False), ("cancel", None)])
+def test_yes_or_no_fills_a_missing_flag_and_approves_nothing(make_gate, sqlite_url, reply, value):
+    def order(gift_wrap: bool):
+        """Place the order."""
+
+    gate = make_gate(catalog=[order], store=sqlite_url)
+    answer = gate.reply(gate.check(calls(("order", {})), "order it").id, reply)
+    assert answer.decision.steps[0].parameters.get("gift_wrap") is value
+    assert gate.ticket(answer.decision.id).state == ("rejected" if value is None else "pending")
