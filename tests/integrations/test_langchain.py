@@ -239,7 +239,7 @@ def test_shadow_mode_changes_nothing(bank):
     assert results(bank.run()) == [("success", "paid 10"), ("success", "paid 900")]
 
 
-def test_tool_node_of_a_plain_graph_is_gated_too(bank):
+def test_calls_that_share_a_tool_node_are_gated_one_by_one(bank):
     bank.start()
     node = ToolNode(
         bank.tools,
@@ -248,7 +248,10 @@ def test_tool_node_of_a_plain_graph_is_gated_too(bank):
     )
     graph = StateGraph(MessagesState).add_node("tools", node).add_edge(START, "tools")
     bank.agent = graph.compile(checkpointer=bank.saver)
-    asking = AIMessage("", tool_calls=[call("pay", amount=10), call("pay", "b", amount=900)])
-    [asked] = bank.run({"messages": [*ASK["messages"], asking]})["__interrupt__"]
-    assert [status for status, _ in results(bank.resume(answer(asked)))] == ["success", "error"]
-    assert bank.ran == [10]
+    asking = AIMessage("", tool_calls=[call("pay", amount=amount) for amount in (10, 20, 900)])
+    assert bank.run({"messages": [*ASK["messages"], asking]})["__interrupt__"]
+    ten, twenty = sorted(bank.gate.pending(), key=lambda decision: decision.message)
+    bank.gate.approve(twenty.id)
+    assert bank.resume(True)["__interrupt__"][0].value["id"] == ten.id
+    state = bank.resume({"id": ten.id, "approve": False})
+    assert (len(results(state)), bank.ran) == (3, [20])

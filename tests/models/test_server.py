@@ -129,6 +129,12 @@ def test_plan_works_inside_a_running_event_loop(gate_on):
     assert asyncio.run(main()).verdict == "confirm"
 
 
+def test_raw_prompt_is_refused_and_not_quietly_sent_as_chat(make_gate, server):
+    decision = make_gate(model={"url": server.url}, decoding={"prompt": "raw"}).plan(TEXT)
+    assert "`raw` cannot work" in decision.message
+    assert server.seen == []
+
+
 def test_dead_server_gives_failed(gate_on, pauses):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

@@ -76,6 +76,8 @@ class ServerBackend:
         decoding: Decoding,
         turn: Turn,
     ) -> Completion:
+        if decoding.prompt == "raw":
+            raise Failure("model_error", "a server applies its chat template, so `raw` cannot work")
         chat = [{"role": m.role, "content": defuse(m.content)} for m in messages]
         body: dict[str, Any] = {
             "messages": chat,
