@@ -34,7 +34,7 @@ class _Checker:
                 yield Fault((*at, "id"), f"two rules have the id `{rule.id}`")
             ids.add(rule.id)
             if rule.then == "allow" and named_sources(rule.when) is None:
-                hint = "add `source:` to its `when`, so that it cannot loosen every source"
+                hint: str | None = "add `source:` to its `when`, to say whom it is for"
                 yield Fault((*at, "then"), f"allow rule `{rule.id}` names no source", hint)
             yield from self._when(rule.when, (*at, "when"), frozenset(self._catalog))
         for index, test in enumerate(self._file.tests):
