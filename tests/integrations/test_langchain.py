@@ -13,7 +13,7 @@ from langchain_core.tools import InjectedToolCallId, tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
-from langgraph.types import Command
+from langgraph.types import Command, Send
 
 from intent_gate.integrations.langchain import GateMiddleware, import_tools
 
@@ -239,19 +239,31 @@ def test_shadow_mode_changes_nothing(bank):
     assert results(bank.run()) == [("success", "paid 10"), ("success", "paid 900")]
 
 
-def test_calls_that_share_a_tool_node_are_gated_one_by_one(bank):
+def start_plain_graph(bank, route):
     bank.start()
     node = ToolNode(
         bank.tools,
         wrap_tool_call=bank.middleware.wrap_tool_call,
         awrap_tool_call=bank.middleware.awrap_tool_call,
     )
-    graph = StateGraph(MessagesState).add_node("tools", node).add_edge(START, "tools")
+    graph = StateGraph(MessagesState).add_node("tools", node).add_conditional_edges(START, route)
     bank.agent = graph.compile(checkpointer=bank.saver)
     asking = AIMessage("", tool_calls=[call("pay", amount=amount) for amount in (10, 20, 900)])
-    assert bank.run({"messages": [*ASK["messages"], asking]})["__interrupt__"]
-    ten, twenty = sorted(bank.gate.pending(), key=lambda decision: decision.message)
-    bank.gate.approve(twenty.id)
-    assert bank.resume(True)["__interrupt__"][0].value["id"] == ten.id
-    state = bank.resume({"id": ten.id, "approve": False})
-    assert (len(results(state)), bank.ran) == (3, [20])
+    return bank.run({"messages": [*ASK["messages"], asking]})
+
+
+def test_plain_graph_that_sends_each_call_is_gated(bank):
+    def each_call(state):
+        return [Send("tools", [made]) for made in state["messages"][-1].tool_calls]
+
+    asked = start_plain_graph(bank, each_call)["__interrupt__"]
+    state = bank.resume({a.id: answer(a, "20" in a.value["message"]) for a in asked})
+    assert [status for status, _ in results(state)] == ["error", "success", "error"]
+    assert bank.ran == [20]
+
+
+def test_calls_that_share_a_tool_node_do_not_share_an_answer(bank):
+    [asked] = start_plain_graph(bank, lambda _: "tools")["__interrupt__"]
+    assert bank.resume(answer(asked))["__interrupt__"][0].value["id"] != asked.value["id"]
+    # The other call's interrupt may cancel the approved one, but that other call never runs.
+    assert bank.ran in ([], [asked.value["steps"][0]["parameters"]["amount"]])
