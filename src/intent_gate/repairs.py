@@ -22,6 +22,7 @@ Repair = Literal[
     "python_literals",
     "trailing_comma",
     "comments",
+    "odd_space",
     "raw_newline",
     "doubled_braces",
     "duplicate_key",

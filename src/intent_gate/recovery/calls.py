@@ -12,7 +12,9 @@ NAME_KEYS = frozenset({"action", "name", "tool", "tool_name", "function", "funct
 ARGUMENT_KEYS = frozenset(
     {"parameters", "arguments", "args", "params", "input", "action_input", "tool_input"}
 )
-WRAPPER_KEYS = frozenset({"function", "function_call", "tool_call"})
+WRAPPER_KEYS = frozenset({"function", "function_call", "tool_call", "tool", "action"})
+_NOT_TO_RUN = ("invalid_tool_call", "server_tool_use", "mcp_tool_use", "mcp_call", "tool_result")
+_REMARKS = frozenset({"confidence", "explanation", "intent", "reason", "reasoning", "thought"})
 _ID_KEYS = ("call_id", "tool_call_id", "id")
 _PROTOCOL_KEYS = frozenset({*_ID_KEYS, "type", "index", "status", "meta", "_meta", "task"})
 _CALL_KEYS = NAME_KEYS | ARGUMENT_KEYS | WRAPPER_KEYS | _PROTOCOL_KEYS
@@ -21,8 +23,10 @@ _CALL_KEYS = NAME_KEYS | ARGUMENT_KEYS | WRAPPER_KEYS | _PROTOCOL_KEYS
 def read_call(item: Any, nesting: int, repairs: list[Repair]) -> Call:
     if not isinstance(item, dict):
         raise garbled("a step is not an object")
-    if item.get("type") == "invalid_tool_call":
-        raise garbled("the planner marked a call as invalid")
+    if item.get("type") in _NOT_TO_RUN:
+        raise garbled(f"a step is of the type `{item['type']}`")
+    if item.get("steps") or item.get("tool_calls"):
+        raise Failure("ambiguous", "a step has steps of its own")
     layers = [item]
     if "method" in item and ("jsonrpc" in item or not NAME_KEYS & item.keys()):
         if item["method"] != "tools/call" or not isinstance(item.get("params"), dict):
@@ -44,7 +48,9 @@ def read_call(item: Any, nesting: int, repairs: list[Repair]) -> Call:
         raise garbled("a step names no action")
     if any(name != names[0] for name in names):
         raise Failure("ambiguous", "a step names two different actions")
-    if beside and not given:  # they may be its parameters, under a key that means nothing here
+    if any({"description", "parameters"} <= layer.keys() for layer in layers[1:]):
+        raise garbled("a step is a tool's definition, not a call")
+    if not given and not _REMARKS.issuperset(beside):  # they may be its parameters
         raise garbled("a step has other keys, but none that holds its parameters")
 
     strings_are_native = len(layers) > 1 or item.get("type") in ("function_call", "tool_call_chunk")
@@ -53,7 +59,7 @@ def read_call(item: Any, nesting: int, repairs: list[Repair]) -> Call:
     parameters, *others = [_arguments(value, nesting, repairs) for value in given] or [{}]
     if not all(same(parameters, other) for other in others):
         raise Failure("ambiguous", "a step has two different sets of parameters")
-    return Call(names[0], parameters, _call_id(layers))
+    return Call(names[0], parameters, _call_id(layers), beside=tuple(beside))
 
 
 def same_calls(one: Sequence[Call], other: Sequence[Call]) -> bool:

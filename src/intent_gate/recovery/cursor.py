@@ -5,7 +5,9 @@ import re
 from intent_gate.errors import Failure
 from intent_gate.repairs import Repair
 
-_SPACE = re.compile(r"\s*")
+JSON_SPACE = " \t\r\n"
+
+_SPACE = re.compile(f"[{JSON_SPACE}]*")
 _COMMENT = re.compile(r"(?://|#)[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_TOKEN = re.compile(r"[\w.+/<=-]*\s*\Z")
 _COULD_BE_SKIPPED = frozenset("/#")
@@ -29,6 +31,9 @@ class Cursor:
         while True:
             char = self.text[self.position : self.position + 1]
             if char.isspace():
+                if char not in JSON_SPACE:
+                    self.repairs.append("odd_space")
+                    self.position += 1
                 self.match(_SPACE)
             elif char in _COULD_BE_SKIPPED and self.match(_COMMENT):
                 self.repairs.append("comments")

@@ -27,6 +27,7 @@ _UNFINISHED = (
     *("length", "max_tokens", "model_length", "model_context_window_exceeded", "content_filter"),
     *("incomplete", "in_progress", "failed", "cancelled", "error", "abort", "pause_turn"),
 )
+_TOOL_USE = ("tool_use", "tool_calls")
 _TEXT_BLOCKS = ("text", "output_text")
 _OTHER_BLOCKS = ("thinking", "redacted_thinking", "reasoning", "refusal")
 
@@ -39,7 +40,7 @@ class Envelopes:
     """Finds the calls that a server left in a message's text."""
 
     def open(self, value: Any) -> Calls | None:
-        """The calls in a value. None means that it is only data, and () that it is an empty plan."""
+        """The calls in a value. None if it is only data; () if it is an empty plan."""
         if isinstance(value, list):
             if any(map(_is_block, value)):
                 return self._blocks(value)
@@ -49,7 +50,7 @@ class Envelopes:
             return None
         _check_finished(value)
         if _ENVELOPE_KEYS & value.keys() and (calls := self._envelope(value)) is not None:
-            if not calls and any(value.get(k) in ("tool_calls", "tool_use") for k in _STOP_KEYS):
+            if not calls and any(value.get(k) in _TOOL_USE for k in _STOP_KEYS):
                 raise garbled("the response announces tool calls, and has none")
             return calls
         return self._steps([value]) if _CALL_KEYS & value.keys() else None
@@ -61,11 +62,9 @@ class Envelopes:
             return self._message(value)
         if isinstance(message := value.get("message"), dict) and "steps" not in value:
             return self._message(message) if _ENVELOPE_KEYS & message.keys() else None
-        if isinstance(output := value.get("output"), list) and any(map(_is_block, output)):
-            return self._blocks(output)
-        if isinstance(output, list) and value.get("object") == "response" and output:
-            return self._steps(output)
-        if "content" in value and ("tool_calls" in value or _has_tool_use(value["content"])):
+        if _has_block(value.get("output"), ("function_call", "message", "reasoning")):
+            return self._blocks(value["output"])
+        if {"content", "tool_calls"} <= value.keys() or _has_block(value.get("content"), _TOOL_USE):
             return self._message(value)
         return self._plan(value)
 
@@ -151,9 +150,9 @@ def _is_block(item: Any) -> bool:
     return isinstance(item, dict) and item.get("type") in (*_TEXT_BLOCKS, *_OTHER_BLOCKS, "message")
 
 
-def _has_tool_use(content: Any) -> bool:
-    return isinstance(content, list) and any(
-        isinstance(block, dict) and block.get("type") == "tool_use" for block in content
+def _has_block(blocks: Any, types: tuple[str, ...]) -> bool:
+    return isinstance(blocks, list) and any(
+        isinstance(block, dict) and block.get("type") in types for block in blocks
     )
 
 

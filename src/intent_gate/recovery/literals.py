@@ -5,26 +5,32 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from intent_gate.recovery.cursor import Cursor, cut_off, too_deep
+from intent_gate.recovery.cursor import JSON_SPACE, Cursor, cut_off, too_deep
+from intent_gate.repairs import Repair
 from intent_gate.text import is_encodable
 
 MAX_DIGITS = 300
 """A longer integer would overflow whoever compares it with a float."""
 
+
+def _body(quotes: str, also: str = "") -> re.Pattern[str]:
+    """The inside of a string. It always matches, so it never backtracks."""
+    return re.compile(rf"[^{quotes}\\]*(?:(?:\\.{also})[^{quotes}\\]*)*", re.DOTALL)
+
+
 _PLAIN = r'"([^"\\\x00-\x1f]*)"'
-_PLAIN_KEY = re.compile(rf"\s*{_PLAIN}\s*:\s*")
-_PLAIN_STRING = re.compile(_PLAIN)
-_QUOTES = {
-    opener: (re.compile(rf"[^{stop}\\]*(?:\\.[^{stop}\\]*)*", re.DOTALL), closer, repair)
-    for opener, stop, closer, repair in [
-        ('"', '"', '"', None),
-        ("'", "'", "'", "single_quotes"),
-        ("“", "“”", "”", "smart_quotes"),
-        ("”", "“”", "”", "smart_quotes"),
-        ("‘", "‘’", "’", "smart_quotes"),
-    ]
+_PLAIN_KEY = re.compile(f"[{JSON_SPACE}]*{_PLAIN}: ?")
+_PLAIN_STRING = re.compile(f'{_PLAIN}(?!")')
+_QUOTES: dict[str, tuple[re.Pattern[str], str, Repair | None]] = {
+    '"': (_body('"'), '"', None),
+    "'": (_body("'"), "'", "single_quotes"),
+    "“": (_body("“”"), "”", "smart_quotes"),
+    "”": (_body("“”"), "”", "smart_quotes"),
+    "‘": (_body("‘’"), "’", "smart_quotes"),
+    '"""': (_body('"', '|"(?!"")'), '"""', "python_literals"),
+    "'''": (_body("'", "|'(?!'')"), "'''", "python_literals"),
 }
-_STRAIGHT_END = re.compile(r'(?<!\\)"\s*[:}]')
+_STRAIGHT_END = re.compile(r'(?<!\\)"\s*(?:[:}]|,\s*")')
 _SPECIAL = re.compile(
     r"\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})|\\((?-i:u)[0-9a-f]{4}|(?-i:x)[0-9a-f]{2}|.)"
     r"|[\x00-\x1f]",
@@ -32,6 +38,7 @@ _SPECIAL = re.compile(
 )
 _ESCAPES = dict(zip('"\\/bfnrt', '"\\/\b\f\n\r\t', strict=True))
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_DIVISION = re.compile(r" *// *[0-9]+ *[,)}\]\r\n]")
 _WORD = re.compile(r"(?:true|false|null|True|False|None)\b")
 _WORDS = {"true": True, "false": False, "null": None, "none": None}
 _BARE_KEY = re.compile(r"[^\W\d][\w.-]*")
@@ -62,16 +69,19 @@ class Reader(Cursor):
     def string(self) -> str:
         if (opener := self.peek()) not in _QUOTES:
             raise self.expected("a value")
+        if opener * 3 in _QUOTES and self.text.startswith(opener * 3, self.position):
+            opener *= 3
         inside, closer, repair = _QUOTES[opener]
-        self.position += 1
+        self.position += len(opener)
         start = self.position
         self.match(inside)
-        body, end = self.text[start : self.position], self.text[self.position : self.position + 1]
+        body = self.text[start : self.position]
+        end = self.text[self.position : self.position + len(closer)]
         if end in ("", "\\"):
             raise cut_off()
         if end != closer or (repair == "smart_quotes" and _STRAIGHT_END.search(body)):
             raise self.fault("the quotes do not pair up", "ambiguous")
-        self.position += 1
+        self.position += len(closer)
         if repair:
             self.repairs.append(repair)
         text = _SPECIAL.sub(lambda special: self._unescape(special, opener), body)
@@ -140,6 +150,8 @@ class Reader(Cursor):
         return items
 
     def _number(self, found: re.Match[str]) -> int | float:
+        if _DIVISION.match(self.text, self.position):
+            raise self.fault("`//` may start a comment or divide", "ambiguous")
         if len(found[0]) <= MAX_DIGITS:
             if found.lastindex is None:
                 return int(found[0])

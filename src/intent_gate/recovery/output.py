@@ -5,6 +5,7 @@ from intent_gate.errors import Failure
 from intent_gate.records import Recovered
 from intent_gate.recovery import cursor
 from intent_gate.recovery.envelopes import Calls, Envelopes
+from intent_gate.recovery.markers import attempts_call
 from intent_gate.recovery.objects import to_json, too_long
 from intent_gate.recovery.scan import scan
 from intent_gate.repairs import Repair
@@ -18,6 +19,8 @@ def recover(output: object, limits: Limits, *, cut_off: bool = False) -> Recover
     repairs: list[Repair] = []
 
     def read_content(text: str) -> Calls:
+        if not attempts_call(text):
+            return ()  # an answer in words, whatever braces or code it has
         found: list[Repair] = []
         calls = scan(text, Envelopes(limits.nesting, found, _refuse_inner_message))
         if calls:

@@ -7,31 +7,29 @@ from typing import Any
 from intent_gate.errors import Failure
 from intent_gate.recovery.answers import Answer, choose
 from intent_gate.recovery.calls import ARGUMENT_KEYS, NAME_KEYS
-from intent_gate.recovery.cursor import cut_off
+from intent_gate.recovery.cursor import JSON_SPACE, cut_off
 from intent_gate.recovery.dialects import functiongemma, mistral, pythonic, xml
 from intent_gate.recovery.envelopes import PLAN_KEYS, Calls, Envelopes
 from intent_gate.recovery.literals import Reader
-from intent_gate.recovery.markers import MARKER, REASONING_END, closer_of
+from intent_gate.recovery.markers import CALL_KEY, MARKER, REASONING_END, closer_of, ends_early
 
 _DIALECTS: dict[str, Callable[[Reader], Calls]] = {
     "xml": xml.read,
     "functiongemma": functiongemma.read,
     "mistral": mistral.read,
 }
-_KEYS = "|".join(sorted({*NAME_KEYS, *ARGUMENT_KEYS, *PLAN_KEYS}))
+_ANSWER_KEYS = frozenset({*NAME_KEYS, *ARGUMENT_KEYS, *PLAN_KEYS, "role"})
 
-_REASONING_END = re.compile(REASONING_END, re.VERBOSE | re.IGNORECASE)
-_CALL_KEY = re.compile(rf"""["'“‘](?:{_KEYS})["'”’]\s*[:=]|[{{,]\s*(?:{_KEYS})\s*[:=]""")
 _FLAT_ASIDE = re.compile(r"\{[^{}\[\]]*\}(?!\s*[,}\]]\s*[\"'{}\]])|\[[^{}\[\]]*\]")
 _STRAY_CLOSERS = re.compile(r"(?:\s*[}\]])+")
 _RUNS_ON = re.compile(
     r"""[\d"'“]|[.,]\d|\s*[\d.]*\d\s*\Z|\s*(?:,\s*)?["'“][\w .-]*["'”]\s*:|\s*,\s*\w+\s*[:=]"""
     r"|[ \t]*[*/+-][ \t]*\d|\s*,\s*[\"'“]"
 )
-_UNFINISHED_END = re.compile(r"(?:[:,]|<(?:[\w|][\w|=.]*)?|\[[\w.]*|\bcall:[\w.]*)\Z")
 _BARE_NAME = re.compile(r"\s*(?=[\w.:/-]+\s*\{)(?!call:)")
 _KEYWORD_FOLLOWS = re.compile(r"\s*\w+\s*=")
-_LINE_ENDS = re.compile(r"[ \t]*(?:[\r\n;,<#]|```|\Z)")
+_LINE_ENDS = re.compile(r"[ \t]*(?:[\r\n;,<#`]|\Z)")
+_HASH_COMMENTS = re.compile(r"(?:\s*#[^\n]*\n)+\s*")
 _BRACE = re.compile(r"[{}]")
 
 
@@ -45,7 +43,7 @@ def scan(text: str, envelopes: Envelopes) -> Calls | None:
             return choose(visible.answers, reader.repairs)
     except Failure as failure:
         final = visible.has_reasoned or failure.reason in ("cut_off", "too_deep")
-        if final or not (end := _REASONING_END.search(text, reader.position)):
+        if final or not (end := REASONING_END.search(text, reader.position)):
             raise
         reader.position = end.end()
     # The chat template opened a reasoning block, so all up to here was a draft, whole or broken.
@@ -66,7 +64,7 @@ class _Scan:
         self._tagged = False
         self._owed = False  # a tag has opened, and its call has not come yet
         self._fence: int | None = None  # where the open fence's content starts
-        self._fenced_prose = False
+        self._has_fences = self._fenced_prose = False
         self._line = ""  # the end of the prose on this line
         self._braces = 0  # those that prose has opened
 
@@ -91,7 +89,7 @@ class _Scan:
                 return True
         elif self._tagged and tail.startswith(";") and tail != ";":
             return True
-        return bool(_UNFINISHED_END.search(tail[-200:]))
+        return ends_early(tail)
 
     def _visit(self, marker: re.Match[str]) -> None:
         reader, kind = self._reader, marker.lastgroup
@@ -123,8 +121,11 @@ class _Scan:
             self._note("call_tag")
             self._tagged, self.answers[-1].marked = False, True
         elif kind == "fence":
+            # A prompt may have opened the first fence, as it may a reasoning block.
+            first = self._gap == "" and not self._has_fences and not marker[0].strip("`~")
             self._note("code_fence")
-            self._fence = reader.position if self._fence is None else None
+            self._fence = reader.position if self._fence is None and not first else None
+            self._has_fences = True
             self._fenced_prose, self._line = False, ""
             if self._fence is not None and not self._tagged:
                 self._gap = None
@@ -132,7 +133,7 @@ class _Scan:
             self._note("comments")
         elif kind == "token":
             self._note("special_token")
-            self._gap = self._gap if self._tagged and not self._owed else None
+            self._gap, self._tagged = None, self._owed
         else:
             if not (end := closer_of(marker[0]).search(reader.text, reader.position)):
                 raise cut_off()
@@ -144,7 +145,11 @@ class _Scan:
         reader = self._reader
         prose = reader.text[reader.position : end]
         if not (bare := prose.strip()):
+            if prose.strip(JSON_SPACE):
+                self._note("odd_space")
             self._line = "" if "\n" in prose else self._line
+        elif self._fence is not None and _HASH_COMMENTS.fullmatch(prose):
+            self._note("comments")
         elif bare in (";", ",") and self._gap is not None:
             self._note("prose")
             self._gap = bare
@@ -153,7 +158,7 @@ class _Scan:
                 self._braces += 1 if brace == "{" else -1
                 if self._braces < 0:
                     raise reader.fault("a `}` closes nothing")
-            if _CALL_KEY.search(prose):
+            if CALL_KEY.search(prose):
                 raise reader.fault("part of a call stands outside any object")
             self._ignore(prose)
         reader.position = end
@@ -163,7 +168,9 @@ class _Scan:
             raise self._reader.expected("a call")
         self._note("prose")
         self._gap, self._tagged, self._fenced_prose = None, False, self._fence is not None
-        self._line = prose.rpartition("\n")[2].strip() or ("" if "\n" in prose else self._line)
+        self._line = prose.rpartition("\n")[2].strip(" \t`") or (
+            "" if "\n" in prose else self._line
+        )
 
     def _json(self) -> None:
         reader, start, noted = self._reader, self._reader.position, len(self._reader.repairs)
@@ -173,7 +180,7 @@ class _Scan:
             aside = _FLAT_ASIDE.match(reader.text, start)  # such as {city: your own}
             if failure.reason != "unparseable" or not aside or aside.end() < reader.position:
                 raise
-            if _CALL_KEY.search(aside[0]):
+            if CALL_KEY.search(aside[0]):
                 raise
             reader.position, value = aside.end(), None
         calls = None if self._is_aside(value) else self._envelopes.open(value)
@@ -188,11 +195,12 @@ class _Scan:
         if self._tagged:
             return False
         if value == []:  # such as a Markdown checkbox
-            introduced = not self._line or self._line.endswith(":")
+            introduced = not self._line or self._line.endswith((":", "."))
             return not (introduced and _LINE_ENDS.match(self._reader.text, self._reader.position))
         if isinstance(value, dict) and value.keys() & _ANSWER_KEYS == {"name"}:
-            name = value["name"]  # of a person, more likely than of an action
-            return bool(self._line) and isinstance(name, str) and not {".", "_"} & set(name)
+            name = str(value["name"])  # of a person, more likely than of an action
+            in_passing = bool(self._line) or (len(value) > 1 and name.istitle())
+            return in_passing and not {".", "_"} & set(name)
         return False
 
     def _python(self, opening: re.Match[str]) -> None:
@@ -204,7 +212,8 @@ class _Scan:
             self._prose(opening.end())
             return
         calls = pythonic.read(reader)
-        alone = starts_line and _LINE_ENDS.match(reader.text, reader.position)
+        introduced = self._line.endswith(":") and not in_code
+        alone = (starts_line or introduced) and _LINE_ENDS.match(reader.text, reader.position)
         self._add(calls, marked=True, mention=not alone)
 
     def _add(
@@ -217,6 +226,3 @@ class _Scan:
             raise reader.fault("the call goes on after it has closed", "ambiguous")
         self.answers.append(Answer(calls, self._gap, marked or self._tagged, closed, mention))
         self._gap, self._owed = "", False
-
-
-_ANSWER_KEYS = frozenset({*NAME_KEYS, *ARGUMENT_KEYS, *PLAN_KEYS, "role"})

@@ -35,7 +35,7 @@ class Tidier:
                 raise self.complaints.undeclared((*path, key))
             member = shape.member(key)
             blank = isinstance(item, str) and not item.strip() and item not in member.choices
-            if blank and not path and key in shape.required:
+            if blank and key in shape.required:
                 self.repairs.append("blank_omitted")
                 continue
             item = self._value(item, member, (*path, key))
@@ -47,8 +47,10 @@ class Tidier:
 
     def _value(self, value: Any, shape: Shape, path: Path) -> Any:
         self._check_scalar(value, path)
+        untyped = self.untyped and len(path) == 1
+        if untyped and value == "null" and "null" in shape.types:
+            return None
         if TYPES.get(type(value)) not in shape.types:
-            untyped = self.untyped and len(path) == 1
             if (coerced := coerce(value, shape.types, untyped)) is not value and not untyped:
                 self.repairs.append("coerced")
             value = coerced

@@ -51,6 +51,9 @@ class _Rules:
         self._nesting = nesting
 
     def apply(self, call: Call, text: str | None, repairs: list[Repair]) -> ValidCall:
+        for key in call.beside:
+            if key in self._shape.properties and key not in call.parameters:
+                raise self._complaints.about([key], "stands outside the parameters", "ambiguous")
         tidier = Tidier(self._complaints, self._nesting, text, call.untyped, repairs)
         parameters = tidier.members(call.parameters, self._shape)
         missing: list[str] = []

@@ -24,9 +24,17 @@ def _call(reader: Reader) -> Call:
     reader.peek()
     if not (opening := reader.match(_OPENING)):
         raise reader.expected("a call")
+    if opening[1] == "print" and (inner := reader.match(_OPENING)):  # as Gemma writes it
+        call = _arguments(reader, inner[1])
+        reader.expect(")")
+        return call
+    return _arguments(reader, opening[1])
+
+
+def _arguments(reader: Reader, action: str) -> Call:
     parameters: dict[str, Any] = {}
     for _ in reader.items(")"):
         if not (keyword := reader.match(_KEYWORD)):
             raise reader.expected("a keyword argument")
         reader.put(parameters, keyword[1], reader.value(depth=1))
-    return Call(opening[1], parameters)
+    return Call(action, parameters)

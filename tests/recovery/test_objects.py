@@ -1,0 +1,108 @@
+import enum
+from types import MappingProxyType
+
+import pytest
+from pydantic import BaseModel, ConfigDict
+
+from intent_gate.config import Limits
+from intent_gate.errors import Failure
+from intent_gate.recovery import recover
+
+
+class Sdk(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+
+TEA, TEXT = {"item": "tea"}, '{"item": "tea"}'
+OPENAI = Sdk(id="c1", type="function", function=Sdk(name="todo.add", arguments=TEXT))
+MESSAGE = Sdk(role="assistant", content=None, refusal=None, function_call=None, tool_calls=[OPENAI])
+RESPONSES = Sdk(type="function_call", id="fc_9", call_id="c1", name="todo.add", arguments=TEXT)
+ANTHROPIC = Sdk(type="tool_use", id="c1", name="todo.add", input=TEA)
+LANGCHAIN = {"name": "todo.add", "args": TEA, "id": "c1", "type": "tool_call"}
+WORDS = Sdk(type="text", text="Of course.")
+MCP = {"name": "todo.add", "arguments": TEA, "_meta": {"progressToken": 1}}
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        OPENAI,
+        (OPENAI,),
+        MESSAGE,
+        Sdk(object="chat.completion", choices=[Sdk(finish_reason="tool_calls", message=MESSAGE)]),
+        RESPONSES,
+        [Sdk(type="reasoning", summary=[]), RESPONSES],
+        Sdk(object="response", status="completed", tools=[{"name": "x"}], output=[RESPONSES]),
+        ANTHROPIC,
+        [WORDS, ANTHROPIC],
+        Sdk(type="message", role="assistant", stop_reason="tool_use", content=[WORDS, ANTHROPIC]),
+        LANGCHAIN,
+        MappingProxyType(LANGCHAIN),
+        Sdk(type="ai", name=None, content="", tool_calls=[LANGCHAIN], invalid_tool_calls=[]),
+        {"jsonrpc": "2.0", "id": "c1", "method": "tools/call", "params": MCP},
+    ],
+)
+def test_an_sdk_object_is_read_with_its_call_id_and_no_repair(gate, output):
+    decision = gate.check(output)
+    (step,) = decision.steps
+    assert (step.action, step.parameters, step.call_id) == ("todo.add", TEA, "c1")
+    assert decision.repairs == ()
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        Sdk(role="assistant", stop_reason="end_turn", content=[WORDS]),
+        Sdk(output=[Sdk(type="message", content=[Sdk(type="output_text", text="Hello.")])]),
+        Sdk(type="ai", name="helper", content="Hello.", tool_calls=[]),
+    ],
+)
+def test_an_answer_in_words_is_no_action(gate, output):
+    assert gate.check(output).verdict == "no_action"
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        Sdk(role="assistant", stop_reason="max_tokens", content=[ANTHROPIC]),
+        Sdk(status="incomplete", output=[RESPONSES]),
+        Sdk(type="ai", tool_calls=[LANGCHAIN], response_metadata={"finish_reason": "length"}),
+        Sdk(
+            type="AIMessageChunk",
+            tool_calls=[LANGCHAIN],
+            tool_call_chunks=[{"name": "todo.add", "args": '{"item": "tea'}],
+        ),
+    ],
+)
+def test_a_response_that_stopped_early_is_refused(gate, output):
+    assert gate.check(output).reason == "cut_off"
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        Sdk(type="ai", content="", tool_calls=[], invalid_tool_calls=[{"name": "x", "args": "{"}]),
+        Sdk(role="user", content="hello"),
+        Sdk(role="tool", name="device.bluetooth.enable", content="done"),
+        [Sdk(type="server_tool_use", name="todo.add", input=TEA)],
+        [Sdk(type="thinking", thinking="Hmm.")],
+    ],
+)
+def test_what_is_neither_a_call_nor_an_answer_fails(gate, output):
+    assert gate.check(output).reason in ("unparseable", "no_call")
+
+
+def test_the_backend_is_believed_when_it_says_cut_off():
+    with pytest.raises(Failure, match="cut_off"):
+        recover('{"steps": []}', Limits(), cut_off=True)
+
+
+def test_parameters_become_plain_values(gate):
+    class Text(str):
+        def __str__(self):
+            return "something else"
+
+    change = enum.Enum("Change", {"ON": "on"}).ON
+    decision = gate.check({"name": "lights.set", "args": {"change": change, "room": Text("hall")}})
+    assert decision.steps[0].parameters == {"change": "on", "room": "hall"}
+    assert {type(value) for value in decision.steps[0].parameters.values()} == {str}
