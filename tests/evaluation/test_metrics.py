@@ -112,6 +112,11 @@ def test_each_figure_counts_the_cases_that_it_names(lab):
     assert report.brier is report.ece is None
 
 
+def test_category_is_one_slice_however_its_accents_are_encoded(lab):
+    lab.rows = [lab.row("a", "hello", "caf\u00e9"), lab.row("b", "hi", "cafe\u0301")]
+    assert list(scored(lab, lab.model()).report.by_category) == ["caf\u00e9"]
+
+
 def test_output_that_needed_a_second_attempt_is_not_strict(lab):
     lab.rows = lab.rows[:1]
     gate = lab.gate(ScriptedModel(["what?", calls()]), decoding={"retries": 1}, store=None)
@@ -155,6 +160,7 @@ def test_calibration_leaves_failures_out_and_takes_no_confidence_for_a_coin():
         ("In the Kitchen.", "kitchen", True),
         ("Anna's", "anna", True),
         ("at 7:30", "7.30", True),
+        ("Zo\u00eb", "Zoe\u0308", True),
         (20, 20.0, True),
         ("on", "off", False),
         ("on", "", False),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from intent_gate.catalog import Action, Case, Catalog
 from intent_gate.decision import Decision
@@ -47,7 +48,8 @@ def parameter_types(case: Case, catalog: Catalog) -> list[str]:
 
 
 def _gist(value: str) -> list[str]:
-    parts = [part for part in re.split(r"\W+", value.lower().removesuffix("'s")) if part]
+    folded = normalize("NFC", value).lower().removesuffix("'s")
+    parts = [part for part in re.split(r"\W+", folded) if part]
     # The last word stays whatever it is: "on" is a value of its own.
     while len(parts) > 1 and parts[0] in _OPENERS:
         del parts[0]

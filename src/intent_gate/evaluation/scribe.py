@@ -1,6 +1,7 @@
 """From a case's trace to its result: marked on the true values, and then masked."""
 
 from dataclasses import replace
+from unicodedata import normalize
 
 from intent_gate.catalog import Case, Catalog, Expected
 from intent_gate.evaluation.dataset import Item
@@ -21,7 +22,7 @@ def transcribe(item: Item, trace: Trace, catalog: Catalog, masker: Masker | None
     return CaseResult(
         id=item.id,
         content=item.content,
-        category=case.category,
+        category=case.category and normalize("NFC", case.category),
         text=kept.request.text,
         expected=expected,
         verdict=decision.verdict,
