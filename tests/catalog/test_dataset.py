@@ -3,7 +3,8 @@ import pytest
 from intent_gate import Catalog, ConfigError
 from intent_gate.catalog import read_cases
 
-CATALOG = Catalog.from_tools([{"name": "go", "parameters": {"properties": {"to": {}}}}])
+PROPERTIES = {"to": {"type": "string"}, "km": {"type": "number"}}
+CATALOG = Catalog.from_tools([{"name": "go", "parameters": {"properties": PROPERTIES}}])
 GO = '{"id": 1, "text": "café\u2028", "expected": [{"action": "go", "parameters": {"to": null}}]}'
 TALK = '{"text": "hm", "expected": [], "category": "talk", "my_note": 1}'
 
@@ -36,6 +37,8 @@ def test_a_dataset_reads_the_same_however_it_was_saved(write, content):
         (GO.replace("parameters", "params"), "did you mean `parameters`?"),
         (GO.replace("null", "NaN"), "not a finite number"),
         (GO.replace("null", "1e999"), "not a finite number"),
+        (GO.replace("null", "7"), "`to` should be text"),
+        (GO.replace('"to": null', '"km": "25"'), "its label is the text '25'"),
         (GO[:-1], "not valid JSON"),
         ("[]", "not a JSON object"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
@@ -47,6 +50,18 @@ def test_a_bad_row_is_named_with_its_line(write, row, said):
     with pytest.raises(ConfigError, match=r"d\.jsonl:3") as caught:
         read_cases(write("d.jsonl", content), CATALOG)
     assert said in str(caught.value)
+
+
+def test_a_category_is_one_whatever_its_case_and_spaces(write):
+    cases = read_cases(write("d.jsonl", f"{TALK}\n{TALK.replace('talk', ' Talk')}"), CATALOG)
+    assert [case.category for case in cases] == ["talk", "talk"]
+
+
+def test_a_catalogs_dataset_cannot_be_empty(write):
+    write("d.jsonl", "\n")
+    catalog = Catalog.load(write("c.yaml", "{actions: {go: {}}, datasets: [d.jsonl]}"))
+    with pytest.raises(ConfigError, match="has no cases"):
+        len(catalog.cases)
 
 
 def test_all_bad_rows_are_reported_together(write):

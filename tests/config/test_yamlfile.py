@@ -47,6 +47,8 @@ def test_a_merge_yields_to_the_keys_beside_it():
         ("a:\n  -\n  - x", "f.yaml:2:4: an empty entry"),
         ("a: {b: The day, as said.}", "quote text that contains a comma"),
         ("a:\n\tb: 1", "indent with spaces"),
+        ("```yaml\na: 1\n```", "remove the Markdown fence"),
+        ("a:\xa01\nb: 2", "no-break space"),
         ("a: b: c", "quote text that contains `: `"),
         ("a: *.send", "quote a value that starts with `*`"),
         ("a: &a [*a]", "unknown alias `*a`"),

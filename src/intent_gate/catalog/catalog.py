@@ -136,7 +136,9 @@ class Catalog(Mapping[str, Action]):
                 expected = (Expected(action=name, parameters=labels),)
                 cases.append(Case(text=example.text, expected=expected))
         for path in self.datasets:
-            cases += read_cases(path, self)
+            if not (rows := read_cases(path, self)):
+                raise ConfigError(Problem(str(path), "the dataset has no cases"))
+            cases += rows
         return tuple(cases)
 
 

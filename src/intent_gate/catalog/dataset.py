@@ -79,6 +79,7 @@ def read_cases(path: Path, actions: Mapping[str, Action]) -> list[Case]:
     cases: list[Case] = []
     problems: list[Problem] = []
     first_seen: dict[str, str] = {}
+    categories: dict[str, str] = {}
     for row in read_rows(path):
         if len(problems) >= MAX_PROBLEMS:
             break
@@ -91,6 +92,11 @@ def read_cases(path: Path, actions: Mapping[str, Action]) -> list[Case]:
             hint = f"it is also at {first_seen[case.id]}"
             problems.append(Problem(row.name, f"duplicate id `{case.id}`", hint))
         problems += (Problem(row.name, *fault) for fault in _faults(case, actions))
+        if case.category:  # "Talk " and "talk" are one category, spelt as it first was
+            spelling = categories.setdefault(
+                case.category.strip().casefold(), case.category.strip()
+            )
+            case = case.model_copy(update={"category": spelling})
         cases.append(case)
     if problems:
         raise ConfigError(*problems)
@@ -102,9 +108,16 @@ def _faults(case: Case, actions: Mapping[str, Action]) -> Iterator[tuple[str, st
         if (action := actions.get(step.action)) is None:
             yield f"unknown action `{step.action}`", suggest(step.action, actions)
             continue
-        for name in step.parameters:
+        for name, label in step.parameters.items():
             if not action.takes(name):
                 yield f"`{step.action}` has no parameter `{name}`", suggest(name, action.properties)
+            elif label is not None:
+                # "25" never equals 25, so the row would count against every model for ever.
+                kind = action.properties.get(name, {}).get("type")
+                if kind == "string" and not isinstance(label, str):
+                    yield f"`{name}` should be text", "put it in quotes"
+                elif kind in ("number", "integer", "boolean") and isinstance(label, str):
+                    yield f"`{name}` has `type: {kind}`, but its label is the text {label!r}", None
 
 
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

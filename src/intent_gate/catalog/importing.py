@@ -68,7 +68,9 @@ def _refuse_misspelling(tools: Document, at: KeyPath, known: Iterable[str]) -> N
 def _moved(
     positions: Mapping[KeyPath, Position], moves: Mapping[KeyPath, KeyPath]
 ) -> dict[KeyPath, Position]:
-    moved = {path: positions[()] for path in ((), ("actions",)) if () in positions}
+    moved: dict[KeyPath, Position] = {}
+    if () in positions:
+        moved[()] = moved["actions",] = positions[()]
     for path, position in positions.items():
         for length in (2, 3):
             if path[:length] in moves:

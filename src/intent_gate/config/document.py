@@ -158,6 +158,8 @@ class Document:
                 return self.problem(path, f"{name} is missing")
             case "literal_error":
                 hint = suggest(got, re.findall(r"'([^']*)'", details["expected"]))
+                if isinstance(got, str) and got in re.split(", | or ", details["expected"]):
+                    hint = "remove the quotes"
                 hint = hint or f"expected {details['expected']}"
                 shown = json.dumps(got) if got is None or isinstance(got, bool) else str(got)
                 return self.problem(path, f"{name} cannot be `{shown:.80}`", hint)

@@ -39,7 +39,7 @@ class ScreenConfig(Section):
 
 
 class Config(Section):
-    model: ModelConfig | None = Field("smollm2-1.7b", validate_default=True)  # type: ignore[assignment]
+    model: ModelConfig | None = Field("smollm2-1.7b", validate_default=True)
     """null for a gate that only checks."""
     catalog: FilePath = paths.BUNDLED / "configs" / "catalog.yaml"
     policy: FilePath = paths.BUNDLED / "policies" / "default.yaml"

@@ -162,9 +162,14 @@ class Reader:
 
     def _syntax_error(self, error: Any, content: bytes) -> ConfigError:
         mark = error.problem_mark
+        lines = content.splitlines()[max(mark.line - 1, 0) : mark.line + 1]
         line = b"".join(content.splitlines()[mark.line : mark.line + 1])
         hint = None
-        if self._is_json:
+        if line.startswith(b"```"):
+            hint = "remove the Markdown fence"
+        elif "\N{NO-BREAK SPACE}".encode() in b"".join(lines):
+            hint = "there is a no-break space on or just above this line: retype it as a space"
+        elif self._is_json:
             hint = "look just before here for a comment, or a missing comma, quote or bracket"
         elif b"\t" in line:
             hint = "indent with spaces, not tabs"
