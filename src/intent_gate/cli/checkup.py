@@ -15,6 +15,7 @@ from intent_gate.config import Config, ModelConfig
 from intent_gate.errors import ConfigError, ModelError, StoreError
 from intent_gate.models.prepare import prepared
 from intent_gate.policy import Policy
+from intent_gate.validation import Validator
 
 WORKING_MEMORY = 700 * 2**20
 """What a gate needs beside the weights: Python, the screen, and the model's context."""
@@ -58,6 +59,7 @@ def examine(path: Path | None) -> Iterator[Finding]:
 def _files(config: Config) -> Iterator[Finding]:
     try:
         catalog = Catalog.load(config.catalog)
+        Validator(catalog)  # it refuses patterns that cannot be run safely
         taught = {step.action for case in catalog.cases for step in case.expected}
     except ConfigError as error:
         yield Finding("catalog", "fail", str(error), "mend it, or the config's `catalog` path")
