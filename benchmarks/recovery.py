@@ -2,7 +2,8 @@
 
 python benchmarks/recovery.py [OUTPUTS.jsonl]
 
-Exits 1 if `check` takes over 4 times json_repair plus a validator, or if its time is not linear.
+Exits 1 if `check` takes over 4 times json_repair plus a validator on all outputs together, or if
+recovery's time is not linear.
 """
 
 import argparse

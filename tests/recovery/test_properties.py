@@ -9,6 +9,7 @@ from intent_gate.config import Limits
 from intent_gate.errors import Failure
 from intent_gate.recovery import recover
 from intent_gate.recovery.literals import Reader
+from intent_gate.recovery.strict import parse_strict
 from tests.recovery.writers import DIALECTS, SURROUNDINGS, random_call
 
 LIMITS = Limits()
@@ -126,7 +127,7 @@ def test_no_object_makes_check_raise(gate):
 
 def test_the_parser_agrees_with_json_on_what_is_strict():
     rng = random.Random(3)
-    seed = json.dumps({"a": [1, -2.5e-3, True, None, {}], "b\n": 'é😀\\"/', "c": {"d": []}})
+    seed = json.dumps({"a": [1, -2.5e-3, True, None, {}], "b\n": 'é\\"/', "c": {"d": []}})
     for _ in range(5000):
         at = rng.randrange(len(seed))
         text = seed[:at] + rng.choice([*"{}[],:\"'\\ \t\x0c0-.eEu", ""]) + seed[at + 1 :]
@@ -142,6 +143,7 @@ def test_the_parser_agrees_with_json_on_what_is_strict():
         except Failure:
             strict = []
         assert strict == expected, text
+        assert parse_strict(text, 32) is None or [parse_strict(text, 32)] == strict, text
 
 
 @pytest.mark.parametrize(

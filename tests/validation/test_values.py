@@ -4,7 +4,7 @@ TEXT = {"type": "string", "description": "The place to go."}
 
 PLACEHOLDERS = [
     *("<string or null>", "<string|null>", "<location>", "<city name>", " <CITY> ", "<<city>>"),
-    *("<time>", "<path/to/file>", "<string: the place>", "{{city}}", "{location}", "${PLACE}"),
+    *("<time>", "<path/to/file>", "<string: the place>", "{{ a city }}", "{location}", "${PLACE}"),
     *("[Your Name]", "[location]", "...", "…", "string", "string | null", "null", "YOUR_CITY"),
     *("The place to go.", "Dear [Recipient Name], hello", "/home/<your name>/notes"),
 ]

@@ -70,10 +70,10 @@ class Envelopes:
 
     def _plan(self, value: dict[str, Any]) -> Calls | None:
         plans: list[Calls | None] = []
-        for key in PLAN_KEYS:
-            if key in ("steps", "tool_calls") and key in value:
+        for key in filter(value.__contains__, PLAN_KEYS):
+            if key in ("steps", "tool_calls"):
                 plans.append(self._steps(value[key]))
-            elif (calls := self.open(value.get(key))) is not None:
+            elif (calls := self.open(value[key])) is not None:
                 plans.append(calls)
         if plans and ("action" in value or (NAME_KEYS & value.keys() and _has_arguments(value))):
             plans.append(self._steps([value]))
@@ -142,7 +142,8 @@ def _check_finished(value: Any) -> None:
     for key in _STOP_KEYS & value.keys():
         if isinstance(value[key], str) and value[key].lower() in _UNFINISHED:
             raise cut_off()
-    _check_finished(value.get("response_metadata"))
+    if "response_metadata" in value:
+        _check_finished(value["response_metadata"])
 
 
 def _is_block(item: Any) -> bool:
@@ -161,6 +162,8 @@ def _has_arguments(value: dict[str, Any]) -> bool:
 
 
 def _agreed(plans: list[Calls | None]) -> Calls | None:
+    if len(plans) == 1:
+        return plans[0]
     readable = [plan for plan in plans if plan is not None]
     if not readable or len(readable) < len(plans):
         return None

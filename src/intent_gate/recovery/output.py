@@ -8,6 +8,7 @@ from intent_gate.recovery.envelopes import Calls, Envelopes
 from intent_gate.recovery.markers import attempts_call
 from intent_gate.recovery.objects import to_json, too_long
 from intent_gate.recovery.scan import scan
+from intent_gate.recovery.strict import parse_strict
 from intent_gate.repairs import Repair
 from intent_gate.text import is_encodable
 
@@ -34,6 +35,8 @@ def recover(output: object, limits: Limits, *, cut_off: bool = False) -> Recover
         raise too_long(limits)
     elif not is_encodable(output):
         raise Failure("unparseable", "the output has a lone surrogate")
+    elif (value := parse_strict(output, limits.nesting)) is not None:
+        calls = envelopes.open(value)
     else:
         calls = scan(output, envelopes)
     if calls is None:

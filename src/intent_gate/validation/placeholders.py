@@ -9,7 +9,7 @@ from intent_gate.validation.shape import TYPES, Shape
 _TYPE = r"(?:string|str|integer|number|boolean|null)"
 _BARE = re.compile(
     rf"\.{{3,}}|…|string|null|undefined|placeholder|{_TYPE}(?:\s?\|\s?{_TYPE}| or {_TYPE})+"
-    r"|(?-i:(?:YOUR|INSERT)_[A-Z_]+)|your_\w+_here|\{\{\s*[\w.]+\s*\}\}|\$\{\w+\}",
+    r"|(?-i:(?:YOUR|INSERT)_[A-Z_]+)|your_\w+_here|\{\{[\w .-]+\}\}|\$\{\w+\}",
     re.IGNORECASE,
 )
 _ANGLED = re.compile(r"<{1,2}\s?(?![\w+]+://)([^\W\d][^<>=@]{0,80})(?<!/)>{1,2}")

@@ -12,6 +12,7 @@ from intent_gate.records import Call, ValidCall
 from intent_gate.repairs import Repair
 from intent_gate.validation.checker import Checker
 from intent_gate.validation.complaints import Complaints, Path
+from intent_gate.validation.flat import FlatSchema
 from intent_gate.validation.grounding import Wording
 from intent_gate.validation.shape import Shape
 from intent_gate.validation.tidy import Tidier
@@ -46,6 +47,7 @@ class _Rules:
             hint = "patterns run on RE2: no backreferences, and lookahead only just after `^`"
             raise ConfigError(Problem(f"catalog: {name}", str(error), hint)) from None
         self._shape = Shape([self._checker.schema], self._checker.schema)
+        self._flat = FlatSchema(action.parameters)
         self._complaints = Complaints(name, action.sensitive)
         self._action = action
         self._nesting = nesting
@@ -56,22 +58,27 @@ class _Rules:
                 raise self._complaints.about([key], "stands outside the parameters", "ambiguous")
         tidier = Tidier(self._complaints, self._nesting, text, call.untyped, repairs)
         parameters = tidier.members(call.parameters, self._shape)
+        missing = () if self._flat.surely_accepts(parameters) else self._check(parameters)
+        ungrounded, pasted = self._ground(tidier.leaves, text)
+        return ValidCall(
+            action=call.action,
+            parameters=parameters,
+            risk=self._action.risk,
+            missing=missing,
+            ungrounded=ungrounded,
+            pasted=pasted,
+            call_id=call.call_id,
+        )
+
+    def _check(self, parameters: dict[str, Any]) -> tuple[str, ...]:
+        """The parameters that are missing. Any other fault is a Failure."""
         missing: list[str] = []
         for error in self._checker.errors(parameters):
             if (absent := _absent(error)) is None:
                 raise self._complaints.broken_rule(error)
             missing += absent
         self._check_branches(parameters, self._shape, ())
-        ungrounded, pasted = self._ground(tidier.leaves, text)
-        return ValidCall(
-            action=call.action,
-            parameters=parameters,
-            risk=self._action.risk,
-            missing=tuple(dict.fromkeys(missing)),
-            ungrounded=ungrounded,
-            pasted=pasted,
-            call_id=call.call_id,
-        )
+        return tuple(dict.fromkeys(missing))
 
     def _check_branches(self, value: Any, shape: Shape, path: Path) -> None:
         """Refuse a key that only a branch which does not hold declares: nothing has checked it."""
