@@ -1,6 +1,5 @@
 """From a case's trace to its result: marked on the true values, and then masked."""
 
-from dataclasses import replace
 from unicodedata import normalize
 
 from intent_gate.catalog import Case, Catalog, Expected
@@ -54,7 +53,8 @@ def _masked(case: Case, trace: Trace, masker: Masker) -> tuple[Trace, tuple[Expe
         Call(step.action, {k: v for k, v in step.parameters.items() if v is not None})
         for step in case.expected
     )
-    labelled = replace(trace, suppressed=said)
+    stepless = trace.decision.model_copy(update={"steps": ()})
+    labelled = Trace(stepless, trace.request, suppressed=said)
     expected = tuple(
         Expected(
             action=step.action,
