@@ -1,0 +1,3 @@
+catalog: catalog.yaml
+policy: policy.yaml
+store: sqlite:///gate.db

@@ -1,0 +1,90 @@
+"""`chat`, and the example assistant that it can drive."""
+
+import io
+import runpy
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+from intent_gate import Gate
+from intent_gate.testing import ScriptedModel, calls
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "assistant"
+SCRIPT = {
+    "I had a long day": calls(),
+    "yes": calls(),
+    "add something": calls(("todo.add", {})),
+    "add milk": calls(("todo.add", {"item": "milk"})),
+    "remove eggs": calls(("todo.remove", {"item": "eggs"})),
+    "show the list": calls(("todo.list", {})),
+}
+
+
+def scripted(path, **keys):
+    return Gate.from_config(path, model=ScriptedModel(SCRIPT), screen="off", **keys)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    litter = shutil.ignore_patterns("gate.db*", "todo.txt")
+    folder = shutil.copytree(EXAMPLE, tmp_path / "assistant", ignore=litter)
+    monkeypatch.chdir(folder)
+    monkeypatch.syspath_prepend(folder)
+    yield folder
+    sys.modules.pop("handlers", None)
+
+
+@pytest.fixture
+def chat(cli, folder, monkeypatch):
+    monkeypatch.setattr("intent_gate.cli.chat.open_gate", scripted)
+
+    def chat(lines, *arguments):
+        monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(lines)))
+        run = cli("chat", *arguments)
+        assert run.returncode == 0, run.stderr
+        return [line for line in run.stdout.splitlines() if line[0] not in "> "]
+
+    return chat
+
+
+def test_questions_are_answered_and_the_steps_really_run(chat, folder):
+    lines = ["add something", "bread", "maybe", "no, I meant eggs", "yes", "add milk", "no"]
+    shown = chat(lines, "--handlers", "handlers:HANDLERS")
+    verdicts = ["clarify", "confirm", "unclear", "confirm", "done", "confirm", "rejected"]
+    assert [line.partition(":")[0] for line in shown] == verdicts
+    assert (folder / "todo.txt").read_text() == "eggs\n"
+
+
+def test_a_yes_does_not_reach_back_past_another_subject(chat):
+    shown = chat(["add milk", "I had a long day", "yes"])
+    assert [line.partition(":")[0] for line in shown] == ["confirm", "no_action", "no_action"]
+
+
+def test_a_rehearsal_leaves_no_trace(chat, folder):
+    assert chat(["add milk", "yes"])[-1] == "done: todo.add: rehearsed, with no effect"
+    assert not [*folder.glob("gate.db*"), *folder.glob("todo.txt")]
+
+
+@pytest.mark.parametrize("name", ["nowhere:HANDLERS", "handlers:add"])
+def test_bad_handlers_are_named(cli, folder, name):
+    run = cli("chat", "--handlers", name)
+    assert (run.returncode, name in run.stderr) == (2, True)
+
+
+def test_the_example_assistant_keeps_a_list(folder):
+    with scripted("gate.yaml") as gate:
+        assistant = runpy.run_path("assistant.py")["Assistant"](gate)
+        lines = ["add milk", "yes", "remove eggs", "yes", "show the list", "yes"]
+        said = [assistant.respond(line) for line in lines]
+    assert said[1::2] == ["Added 'milk'.", "LookupError: 'eggs' is not on the list", "milk"]
+
+
+def test_the_example_calculator_does_sums_and_nothing_else(folder):
+    calculate = runpy.run_path("handlers.py")["calculate"]
+    sums = {"nineteen plus four": "23", "(3 + 4) * 5": "35", "6.5 x 4": "26", "1,000-365": "635"}
+    assert {expression: calculate(expression) for expression in sums} == sums
+    for expression in ("print(1)", "9 ** 9"):
+        with pytest.raises(ValueError, match="only add"):
+            calculate(expression)
