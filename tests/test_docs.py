@@ -89,6 +89,12 @@ def test_the_examples_run(page, write, small_model_environment):
     assert run.returncode == 0, f"the line numbers are those of {page.name}\n{run.stderr}"
 
 
+def test_examples_get_the_smallest_model_by_default(small_model_environment):
+    program = "from intent_gate.config import Config; print(Config().model.repo)"
+    printed = subprocess.check_output([sys.executable, "-c", program], env=small_model_environment)
+    assert b"135M" in printed
+
+
 @each_page
 def test_examples_that_do_not_run_are_still_well_formed(page):
     for fence in tokens(page, "fence"):
