@@ -11,6 +11,7 @@ from concurrent.futures import Future
 from functools import partial
 
 import pytest
+from pydantic import BaseModel
 
 from intent_gate.errors import ConfigError, GateError
 from intent_gate.testing import ScriptedModel, calls
@@ -83,6 +84,23 @@ def test_the_plan_and_context_are_recorded_as_they_were(open_gate):
 
     entry = drained(gate)[-1]
     assert (entry.steps[0].parameters["room"], entry.context) == ("hall", {"user": {"id": "u1"}})
+
+
+def test_an_sdks_object_is_recorded_as_it_was(open_gate):
+    class ToolCall(BaseModel):
+        name: str
+        arguments: dict
+
+    model = HeldModel()
+    gate = open_gate(model=model)
+    call = ToolCall(name="lights.set", arguments={"change": "off"})
+    planner = gate.shadow({"second": call}.get)
+    planner("first")
+    assert planner("second") is call
+    call.arguments["change"] = "on"
+    model.release.set()
+
+    assert drained(gate)[-1].steps[0].parameters == {"change": "off"}
 
 
 def cycle():

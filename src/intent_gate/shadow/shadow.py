@@ -89,7 +89,7 @@ class Shadow:
         fault = None
         try:
             given = context(*args, **kwargs) if callable(context) else context
-            known = snapshot(dict(given), self._limits, objects=False) if given else {}
+            known = snapshot(dict(given), self._limits, dump_models=False) if given else {}
         except Exception as error:
             known, fault = {}, Failure("context_error", f"no context: {type(error).__name__}")
         request = Request(text, source, known, background=True)
@@ -109,7 +109,7 @@ class Shadow:
             fault = Failure("planner_error", f"the planner raised {type(raised).__name__}")
         else:
             try:
-                output = snapshot(result, self._limits, objects=True)
+                output = snapshot(result, self._limits, dump_models=True)
             except Failure as failure:
                 fault = Failure(failure.reason, failure.detail)  # without the caller's frames
             except Exception as error:

@@ -1,20 +1,23 @@
-"""Copies of what a planner returned, taken before its caller can change it."""
+"""Copies of what a planner returned, taken before its caller can change it.
+
+This runs on the caller's thread, so it only copies. The parser judges the copy later.
+"""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from copy import deepcopy
 from typing import Any
 
 from intent_gate.config import Limits
 from intent_gate.errors import Failure
 
-_ATOMS = frozenset({str, int, float, bool, bytes, type(None)})
+_ATOMS = frozenset({str, int, float, bool, type(None)})
+_SEQUENCES = (list, tuple)
+_MAPPINGS = (dict, Mapping)  # dict first: the test for an abstract class is slow
 
 
-def snapshot(value: Any, limits: Limits, *, objects: bool) -> Any:
-    """A deep copy, refused as soon as it is sure to be past the limits.
+def snapshot(value: Any, limits: Limits, *, dump_models: bool) -> Any:
+    """A deep copy of JSON-like data, refused as soon as it is sure to be past the limits.
 
-    Anything but JSON-like data is shared, unless `objects` is set and it can be copied.
+    Other objects are shared, except that `dump_models` turns those of an SDK into data.
     """
     if type(value) in _ATOMS:
         return value
@@ -22,18 +25,17 @@ def snapshot(value: Any, limits: Limits, *, objects: bool) -> Any:
 
     def copy(item: Any, depth: int) -> Any:
         nonlocal room
-        if not isinstance(item, dict | list | tuple | Mapping):
-            if objects:
-                with suppress(Exception):
-                    return deepcopy(item)
+        if dump_models and hasattr(item, "model_dump"):
+            item = item.model_dump()
+        is_sequence = isinstance(item, _SEQUENCES)
+        if not (is_sequence or isinstance(item, _MAPPINGS)):
             return item
         if (room := room - len(item)) < 0:
-            raise Failure("output_too_long", f"it has over {limits.output_chars} values")
-        if depth > 2 * limits.nesting:  # a cycle, most likely; the parser judges the exact limit
-            raise Failure("too_deep", f"it is nested more than {limits.nesting} levels deep")
-        if isinstance(item, list | tuple):
-            items = [v if type(v) in _ATOMS else copy(v, depth + 1) for v in item]
-            return items if isinstance(item, list) else tuple(items)
+            raise Failure("output_too_long", f"the output is over {limits.output_chars} characters")
+        if depth >= limits.nesting:
+            raise Failure("too_deep", f"the output is nested over {limits.nesting} levels deep")
+        if is_sequence:
+            return [v if type(v) in _ATOMS else copy(v, depth + 1) for v in item]
         return {k: v if type(v) in _ATOMS else copy(v, depth + 1) for k, v in item.items()}
 
-    return copy(value, 1)
+    return copy(value, 0)

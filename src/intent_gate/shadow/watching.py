@@ -16,9 +16,11 @@ def watch(planner: Callable[..., Any], begin: Beginning) -> Callable[..., Any]:
     keyword = _first_parameter(planner)
 
     def start(args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Ending | None:
-        # A planner that is a method gets `self` first.
+        if args and isinstance(args[0], str):
+            return begin(args[0], args, kwargs)
+        # The utterance was given by keyword, or the planner is a method and `self` came first.
         named = kwargs.get(keyword, kwargs.get("text"))
-        text = next((v for v in (*args[:1], named, *args[1:2]) if isinstance(v, str)), None)
+        text = next((value for value in (named, *args[1:2]) if isinstance(value, str)), None)
         return begin(text, args, kwargs)
 
     @functools.wraps(planner, updated=())

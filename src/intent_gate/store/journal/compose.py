@@ -57,7 +57,7 @@ def as_json(mapping: Mapping[str, Any], limits: Limits) -> tuple[dict[str, Any],
     for key, value in mapping.items():
         try:
             copy[str(key)] = _copied(value, limits)
-        except (TypeError, ValueError, RecursionError):
+        except Exception:
             # Its repr could hold anything, and no mask would know where to look in it.
             copy[str(key)], exact = f"[{type(value).__name__}]", False
     return copy, exact
