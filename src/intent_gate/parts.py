@@ -30,7 +30,7 @@ class Parts:
         self.model = model if isinstance(model, Model) else None
         if self.model is None and (model is not None or config.model is not None):
             self.model = Model(config, model)
-        self._proposer = self.model and Proposer(config, self.catalog, self.model)
+        self._proposer = self.model and Proposer(config, self.catalog, (), self.model)
         self._screen: Screen | None = None
         self._screen_error: str | None = None
         self._fitting = threading.Lock()
@@ -43,7 +43,9 @@ class Parts:
             with self._fitting:
                 try:
                     if self._screen is None:
-                        self._screen = Screen.load(self.config, self.catalog, self.model, progress)
+                        self._screen = Screen.load(
+                            self.config, self.catalog, (), self.model, progress
+                        )
                 except GateError as error:
                     self._screen_error = str(error)
                     raise
@@ -63,6 +65,8 @@ class Parts:
         return self._proposer.propose(text, reading, turn, attempt, failure)
 
     def warm(self, progress: Progress = silent) -> None:
+        if self._proposer is not None:
+            self._proposer.fit(progress)  # first, while the language model takes no memory
         self.screen(progress)
         if self._proposer is not None:
             self._proposer.warm(progress)

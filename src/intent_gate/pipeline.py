@@ -5,6 +5,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from time import monotonic, perf_counter
 from typing import Any
@@ -25,7 +26,7 @@ class Pipeline:
 
     def __init__(self, parts: Parts) -> None:
         self.parts = parts
-        self.validator = Validator(parts.catalog)
+        self.validator = Validator(parts.catalog, parts.config.limits.nesting)
 
     def start(self, request: Request, mode: Mode) -> "Run":
         return Run(self, request, mode)
@@ -72,12 +73,26 @@ class Run:
         return self._closed(lambda: self._check(output))
 
     def decide(
-        self, calls: Sequence[Call], *, confidence: float | None, repairs: tuple[str, ...] = ()
+        self,
+        calls: Sequence[Call],
+        *,
+        confidence: float | None,
+        repairs: tuple[str, ...] = (),
+        pasted: Sequence[tuple[str, ...]] = (),
     ) -> Trace:
-        """Validate and judge calls that need no screen and no parser, such as a revised plan."""
-        return self._closed(
-            lambda: self._judge(self._validate(Recovered(tuple(calls), repairs)), confidence)
-        )
+        """Validate and judge calls that need no screen and no parser, such as a revised plan.
+
+        `pasted` names, call by call, the values that were a whole earlier utterance.
+        """
+
+        def path() -> Trace:
+            valid = list(self._validate(Recovered(tuple(calls), repairs)))
+            for index, names in enumerate(pasted):
+                still = tuple(dict.fromkeys((*valid[index].pasted, *names)))
+                valid[index] = replace(valid[index], pasted=still)
+            return self._judge(tuple(valid), confidence)
+
+        return self._closed(path)
 
     def fail(self, error: Exception, reason: str = "internal_error") -> Trace:
         """The `failed` decision for a fault."""

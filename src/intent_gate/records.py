@@ -18,6 +18,8 @@ class Call:
     call_id: str | None = None
     untyped: bool = False
     """The dialect has text alone, so the schema decides each value's type."""
+    beside: tuple[str, ...] = ()
+    """Other keys that stood next to the parameters."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,12 +6,18 @@ import re
 import unicodedata
 
 WORD = re.compile(r"[^\W_]+")
+_SPOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def words(text: str) -> list[str]:
     """The words of a text, without case or punctuation, so that typing style carries no signal."""
     return WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def spoken(text: str) -> list[str]:
+    """Like `words`, but "don't" stays one word, as a language model expects it."""
+    return _SPOKEN.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'"))
 
 
 def is_encodable(text: str) -> bool:

@@ -81,9 +81,7 @@ class Engine:
         params.n_batch = params.n_ubatch = BATCH
         params.n_threads = params.n_threads_batch = threads
         params.cb_eval = self._watcher
-        params.flash_attn_type = int(os.environ.get("FA", 0))
-        params.type_k = int(os.environ.get("TK", 1))
-        params.type_v = int(os.environ.get("TV", 1))
+        params.flash_attn_type = lc.LLAMA_FLASH_ATTN_TYPE_DISABLED  # slower on a CPU
         if not (handle := lc.llama_init_from_model(weights, params)):
             raise ModelError(f"llama.cpp cannot make a context of {context} tokens")
         self._context = handle
@@ -92,6 +90,12 @@ class Engine:
 
     def tokenize(self, text: str, *, control: bool = False) -> list[int]:
         """Control tokens that are spelt out stay ordinary characters, unless `control` is set."""
+        if lc.llama_vocab_type(self.vocab) != lc.LLAMA_VOCAB_TYPE_SPM or control:
+            return self._tokenize(text, control)
+        # SentencePiece opens every text with a space, and prompts here are made of many texts.
+        return self._tokenize(f"\n{text}", control)[len(self._tokenize("\n", control)) :]
+
+    def _tokenize(self, text: str, control: bool) -> list[int]:
         data = text.encode()
         room = (lc.llama_token * (len(data) + 8))()
         count = lc.llama_tokenize(self.vocab, data, len(data), room, len(room), False, control)
@@ -100,7 +104,7 @@ class Engine:
     def advance(self, tokens: Sequence[int], turn: Turn) -> np.ndarray:
         """Append tokens, and return the logits of the next one."""
         self._decode(tokens, turn)
-        logits = lc.llama_get_logits_ith(self._context, -1)
+        logits = lc.llama_get_logits_ith(self._context, (len(tokens) - 1) % BATCH)
         return np.ctypeslib.as_array(logits, (self._vocabulary_size,)).copy()
 
     def hidden_states(self, tokens: Sequence[int], layer: int, turn: Turn) -> np.ndarray:
@@ -114,7 +118,7 @@ class Engine:
             self.rewind(length)
         if not self._states:
             raise Failure("model_error", "this model cannot be probed; use `screen: light`")
-        return np.concatenate(self._states).reshape(len(tokens), self.width)
+        return np.concatenate(self._states).reshape(-1, self.width)[: len(tokens)]
 
     def rewind(self, length: int) -> None:
         lc.llama_memory_seq_rm(self._memory, 0, length, -1)
@@ -143,19 +147,25 @@ class Engine:
         for start in range(0, len(tokens), BATCH):
             turn.remaining()
             piece = tokens[start : start + BATCH]
-            batch.n_tokens = len(piece)
-            for index, token in enumerate(piece):
+            # The CPU kernels take rows four at a time and pay a pass over the weights for each
+            # one left over, so eight tokens cost less than six. The filler is taken back below.
+            filler = -len(piece) % 4 if len(piece) % 4 > 1 else 0
+            batch.n_tokens = min(len(piece) + filler, self.capacity - self.length)
+            for index in range(batch.n_tokens):
+                token = piece[min(index, len(piece) - 1)]
                 batch.token[index], batch.pos[index] = token, self.length + index
                 batch.n_seq_id[index], batch.seq_id[index][0] = 1, 0
                 batch.logits[index] = start + index == len(tokens) - 1
             if code := lc.llama_decode(self._context, batch):
                 raise Failure("model_error", f"llama.cpp could not decode (code {code})")
-            self.length += len(piece)
+            self.rewind(self.length + len(piece))
 
     def _watch(self, tensor: int, asking: bool, _: object) -> bool:
         """llama.cpp asks of each node whether it is wanted, then shows it. False ends the pass."""
         if asking:
-            return self._stop_after is not None and _ggml().ggml_get_name(tensor) == self._stop_after
+            return (
+                self._stop_after is not None and _ggml().ggml_get_name(tensor) == self._stop_after
+            )
         state = np.empty(_ggml().ggml_nelements(tensor), np.float32)
         _ggml().ggml_backend_tensor_get(tensor, state.ctypes.data, 0, state.nbytes)
         self._states.append(state)

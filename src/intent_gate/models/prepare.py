@@ -41,7 +41,9 @@ def prepare(config: Config, progress: Progress = silent) -> Path:
                 folder = model.path or _fetch_checkpoint(config, progress)
                 _build(folder, target, model.quantization, progress)
     except (OSError, ValueError, KeyError) as error:
-        raise ModelError(f"cannot convert {model.label}: {type(error).__name__}: {error}") from error
+        raise ModelError(
+            f"cannot convert {model.label}: {type(error).__name__}: {error}"
+        ) from error
     return target
 
 

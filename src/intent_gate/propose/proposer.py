@@ -1,6 +1,10 @@
-"""Getting a plan out of the model."""
+"""Getting a plan out of the model, by the fastest way that the set-up allows."""
 
-from intent_gate.catalog import Catalog
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from intent_gate.catalog import Case, Catalog
 from intent_gate.config import Config
 from intent_gate.errors import Failure
 from intent_gate.models import Completion, Model, Turn
@@ -9,25 +13,73 @@ from intent_gate.propose import whole
 from intent_gate.records import Reading
 from intent_gate.text import digest
 
+if TYPE_CHECKING:
+    from intent_gate.propose.routed import Routed
+
+_CANDIDATES = 4
+
 
 class Proposer:
-    def __init__(self, config: Config, catalog: Catalog, model: Model) -> None:
+    def __init__(
+        self, config: Config, catalog: Catalog, traffic: Sequence[Case], model: Model
+    ) -> None:
         self._config = config
         self._catalog = catalog
+        self._traffic = traffic
         self._model = model
+
+    @cached_property
+    def _routed(self) -> "Routed | None":
+        """The fast path needs the screen's routes, and the model's own logits."""
+        screened = self._config.screen.level != "off"
+        if not (self._config.decoding.prompt == "routed" and screened and self._model.in_process):
+            return None
+        from intent_gate.propose.routed import Routed
+
+        return Routed(self._config, self._catalog, self._traffic, self._model)
 
     @property
     def fingerprint(self) -> str:
-        return digest(whole.INSTRUCTIONS)
+        prompt = whole.messages(self._catalog, list(self._catalog), "")
+        return digest(prompt, self._routed and self._routed.fingerprint)
+
+    def fit(self, progress: Progress) -> None:
+        """What can be prepared without the language model."""
+        if self._routed:
+            self._routed.tagger.warm(progress)
 
     def warm(self, progress: Progress) -> None:
         self._model.load(progress)
+        if self._routed:
+            self._routed.warm(progress)
 
     def propose(
         self, text: str, reading: Reading, turn: Turn, attempt: int, failure: Failure | None
     ) -> Completion:
-        names = list(self._catalog)
-        schema = whole.plan_schema(self._catalog, names, self._config.limits.steps)
-        prompt = whole.messages(self._catalog, names, text)
+        """`attempt` counts from 0. Each later one is told of the `failure`, and samples anew."""
+        if self._routed and failure is None:
+            return self._routed.propose(reading, turn)
+        decoding, note = self._config.decoding, ""
+        if failure is not None:
+            note = whole.RETRY.format(reason=failure.reason.replace("_", " "))
+            changes = {
+                "seed": decoding.seed + attempt,
+                "temperature": min(2, decoding.temperature + 0.3 * (attempt - 1)),
+                "max_tokens": decoding.max_tokens * (2 if failure.reason == "cut_off" else 1),
+            }
+            decoding = decoding.model_copy(update=changes)
+        likely = self._likely(reading)
+        prompt = whole.messages(self._catalog, whole.listed(self._catalog, likely), text, note)
+        schema = None
+        if decoding.prompt in ("routed", "schema"):
+            schema = whole.plan_schema(self._catalog, likely, self._config.limits.steps)
         with self._model.use(turn) as backend:
-            return backend.complete(prompt, schema, self._config.decoding, turn)
+            return backend.complete(prompt, schema, decoding, turn)
+
+    def _likely(self, reading: Reading) -> list[str]:
+        """The actions that the model may choose from."""
+        if not reading.routes or self._config.decoding.prompt != "routed":
+            return list(self._catalog)
+        count = whole.LISTED if reading.screening.confidence is None else _CANDIDATES
+        names = {name for route in reading.routes for name, _ in route.candidates[:count]}
+        return [name for name in self._catalog if name in names]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from textwrap import shorten
 from typing import Any
 
 from intent_gate.catalog import Action, Catalog
@@ -10,6 +11,9 @@ from intent_gate.catalog.schema import declared, unwrap
 from intent_gate.models import Message
 
 INSTRUCTIONS = files(__package__).joinpath("prompts/plan.txt").read_text("utf-8").strip()
+RETRY = files(__package__).joinpath("prompts/retry.txt").read_text("utf-8").strip()
+LISTED = 24
+"""A catalog up to this size is shown whole, so that its prompt never changes and stays cached."""
 TALK = ("I had a long day", "my sister thinks we should move to the coast")
 SHOTS = 4
 MAX_DEPTH = 6
@@ -42,7 +46,16 @@ def signature(name: str, action: Action) -> str:
         f"{key}: {'|'.join(map(str, schema['enum']))}" if "enum" in schema else key
         for key, schema in action.properties.items()
     )
-    return f"- {name}({', '.join(parameters)}): {' '.join(action.description.split())}"
+    return f"- {name}({', '.join(parameters)}): {summary(action)}"
+
+
+def summary(action: Action) -> str:
+    """The description on one line, without the pages that some imported tools come with."""
+    return shorten(action.description, 200, placeholder="…")
+
+
+def listed(catalog: Catalog, likely: Sequence[str]) -> Sequence[str]:
+    return list(catalog) if len(catalog) <= LISTED else likely
 
 
 def plan_schema(catalog: Catalog, names: Sequence[str], max_steps: int) -> dict[str, Any]:

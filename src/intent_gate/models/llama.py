@@ -1,0 +1,136 @@
+"""A language model that llama.cpp runs in this process."""
+
+import ctypes
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import llama_cpp as lc
+import numpy as np
+
+from intent_gate.config import Config, Decoding
+from intent_gate.models.answer import Answer
+from intent_gate.models.arrays import ArrayCache
+from intent_gate.models.backend import Completion, Message
+from intent_gate.models.engine import Engine, load_weights, usable_cores
+from intent_gate.models.prefixes import Prefixes
+from intent_gate.models.prepare import prepare
+from intent_gate.models.queue import Turn
+from intent_gate.models.template import Template
+from intent_gate.progress import Progress
+
+if TYPE_CHECKING:
+    from llguidance import LLTokenizer
+
+
+class LlamaBackend:
+    """In every prompt here, `text` ends the last message and all before it is a cached prefix."""
+
+    def __init__(self, config: Config, weights: Any, file: Path, host: Any = None) -> None:
+        model, cache = config.model, config.cache
+        assert model is not None
+        self._weights = weights
+        self._host = host  # held, so that its weights outlive this backend
+        self.fingerprint = _fingerprint(file)
+        self.engine = Engine(weights, model.context, model.threads or usable_cores())
+        source = lc.llama_model_chat_template(weights, None)
+        self._chat = Template(self.engine, source.decode() if source else None)
+        self._plain = Template(self.engine, None)
+        self._prefixes = Prefixes(
+            self.engine,
+            f"{self.fingerprint} {lc.__version__}",
+            ArrayCache(config.cache_dir / "prefixes", cache.prefix_disk_mb * 2**20),
+            cache.prefix_memory_mb * 2**20,
+        )
+
+    @classmethod
+    def open(cls, config: Config, host: Any, progress: Progress) -> Self:
+        """Load the config's model, or share the weights of the host's `Llama`.
+
+        The gate has a context of its own either way, so the host's state is never disturbed.
+        """
+        if host is not None:
+            config = config if config.model else config.replace(model=Path(host.model_path))
+            return cls(config, host.model, Path(host.model_path), host)
+        file = prepare(config, progress)
+        return cls(config, load_weights(file), file)
+
+    def complete(
+        self,
+        messages: Sequence[Message],
+        schema: Mapping[str, Any] | None,
+        decoding: Decoding,
+        turn: Turn,
+    ) -> Completion:
+        opening = [*messages[:-1], Message("user", "")]
+        answer = self.answer(opening, messages[-1].content, decoding, turn)
+        text = answer.write(None if schema is None else f"start: {json_rule(schema)}")
+        return Completion(text, answer.cut_off, answer.generated)
+
+    def answer(
+        self, messages: Sequence[Message], text: str, decoding: Decoding, turn: Turn
+    ) -> Answer:
+        prefix, closing = self._split(messages, decoding)
+        self._prefixes.start_from(prefix, turn)
+        return Answer(self, self.engine.tokenize(text) + closing, decoding, turn)
+
+    def hidden_states(
+        self, messages: Sequence[Message], text: str, layer: int, turn: Turn
+    ) -> np.ndarray:
+        """The state of each token of `text` after `layer` layers."""
+        self._prefixes.start_from(self._split(messages, Decoding())[0], turn)
+        return self.engine.hidden_states(self.engine.tokenize(text), layer, turn)
+
+    def store_prefix(
+        self, messages: Sequence[Message], decoding: Decoding, turn: Turn
+    ) -> tuple[int, bool]:
+        """Evaluate a prefix ahead of need. Returns its size on disk, and whether it is new."""
+        return self._prefixes.store(self._split(messages, decoding)[0], turn)
+
+    @cached_property
+    def grammar_tokenizer(self) -> "LLTokenizer":
+        from llguidance.llamacpp import lltokenizer_from_vocab
+
+        return lltokenizer_from_vocab(self.engine.vocab)
+
+    def ends_turn(self, token: int) -> bool:
+        return lc.llama_vocab_is_eog(self.engine.vocab, token)
+
+    def spell(self, tokens: Sequence[int]) -> str:
+        room, pieces = ctypes.create_string_buffer(1024), []
+        for token in tokens:
+            size = lc.llama_token_to_piece(self.engine.vocab, token, room, len(room), 0, True)
+            pieces.append(room.raw[: max(size, 0)])
+        return b"".join(pieces).decode(errors="replace")
+
+    def close(self) -> None:
+        self.engine.close()
+        if self._host is None:
+            lc.llama_model_free(self._weights)
+
+    def _split(
+        self, messages: Sequence[Message], decoding: Decoding
+    ) -> tuple[list[int], list[int]]:
+        template = self._plain if decoding.prompt == "raw" else self._chat
+        before, last, closing = template.split(messages)
+        return before + last, closing
+
+
+def json_rule(schema: Mapping[str, Any]) -> str:
+    """A grammar rule for JSON that fits `schema`, spaced as `json.dumps` would."""
+    layout = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+    return f"%json {json.dumps({**schema, 'x-guidance': {**layout, 'lenient': True}})}"
+
+
+def _fingerprint(file: Path) -> str:
+    """A hash of samples from all over the file: hashing a gigabyte would slow every start."""
+    size = file.stat().st_size
+    hashed = hashlib.sha256(str(size).encode())
+    with file.open("rb") as stream:
+        for offset in range(0, size, size // 256 + 1):
+            stream.seek(offset)
+            hashed.update(stream.read(4096))
+    return hashed.hexdigest()[:16]

@@ -1,0 +1,3 @@
+from intent_gate.screen.screen import Screen
+
+__all__ = ["Screen"]

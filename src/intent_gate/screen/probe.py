@@ -1,0 +1,82 @@
+"""The second stage: a linear probe that reads from the language model whether this is a request.
+
+The model knows the difference, though it cannot be prompted into saying so. Requests that no
+catalog supports count as requests, so one probe serves every catalog.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from importlib.resources import files
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from intent_gate.models import Message, Turn
+from intent_gate.models.arrays import Arrays
+
+if TYPE_CHECKING:
+    from intent_gate.models.llama import LlamaBackend
+
+PROMPT = files(__package__).joinpath("prompts/probe.txt").read_text("utf-8")
+DEPTH = 0.58
+"""The share of the model's layers that is run. The answer is there well before the last."""
+LANDMARK = ["would", "you", "switch", "the", "porch", "heater", "off", "again"]
+
+
+def read_state(backend: "LlamaBackend", said: Sequence[str], turn: Turn) -> np.ndarray:
+    """The state at the point of answering, and the mean state over the utterance."""
+    layer = round(backend.engine.layers * DEPTH)
+    states = backend.hidden_states([Message("user", PROMPT)], f"{' '.join(said)} =>", layer, turn)
+    return np.concatenate([states[-1], states.mean(axis=0)])
+
+
+def request_logit(talk: np.ndarray | float) -> np.ndarray:
+    talk = np.clip(talk, 1e-6, 1 - 1e-6)
+    return np.asarray(np.log((1 - talk) / talk))
+
+
+@dataclass(frozen=True)
+class Probe:
+    mean: np.ndarray
+    spread: np.ndarray
+    weights: np.ndarray
+    """Over the standardized state, then the bias."""
+    blend: np.ndarray
+    """The weights of the light stage's logit and of the probe's, then the bias."""
+    usual: np.ndarray
+    """The probe's median score on talk and on requests."""
+    commands: np.ndarray
+    """Both stages' held-out logits on commands, in the order of the first."""
+    landmark: np.ndarray
+    """The state of LANDMARK in the model that this was fitted on."""
+
+    def fits(self, landmark: np.ndarray) -> bool:
+        """Whether a model is the one that this was fitted on, in any file and quantization."""
+        if landmark.shape != self.landmark.shape:
+            return False
+        ours, theirs = ((state - self.mean) / self.spread for state in (self.landmark, landmark))
+        return bool(np.linalg.norm(ours - theirs) < 0.6 * np.linalg.norm(ours))
+
+    def score(self, state: np.ndarray) -> float:
+        return float((state - self.mean) / self.spread @ self.weights[:-1] + self.weights[-1])
+
+    def talk(self, light_talk: np.ndarray | float, score: np.ndarray | float) -> np.ndarray:
+        """The probability of talk, by both stages."""
+        light, probe, bias = self.blend
+        logit = np.clip(light * request_logit(light_talk) + probe * score + bias, -30, 30)
+        return np.asarray(1 / (1 + np.exp(logit)))
+
+    def likely_scores(self, light_talk: np.ndarray) -> np.ndarray:
+        """For each command, the probe's score on one that the light stage found as hard.
+
+        With these a catalog's threshold is set without running the model over its examples.
+        """
+        nearest = np.searchsorted(self.commands[:, 0], request_logit(light_talk))
+        return np.asarray(self.commands[np.minimum(nearest, len(self.commands) - 1), 1])
+
+    def arrays(self) -> Arrays:
+        return {field.name: getattr(self, field.name).astype(np.float32) for field in fields(self)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(**arrays)

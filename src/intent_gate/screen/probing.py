@@ -1,0 +1,93 @@
+"""Finding the probe for a model: a bundled one that fits it, or one that is fitted now."""
+
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+
+from intent_gate.errors import Failure, ModelError
+from intent_gate.models import Model, Turn
+from intent_gate.models.arrays import ArrayCache, read_arrays
+from intent_gate.models.encoder import Encoder
+from intent_gate.models.linear import Features, fit_logistic
+from intent_gate.paths import BUNDLED
+from intent_gate.progress import Progress
+from intent_gate.screen import corpus
+from intent_gate.screen.classifier import FOLDS, Classifier, row_weights
+from intent_gate.screen.embeddings import embed
+from intent_gate.screen.probe import DEPTH, LANDMARK, PROMPT, Probe, read_state, request_logit
+from intent_gate.text import digest
+
+if TYPE_CHECKING:
+    from intent_gate.models.llama import LlamaBackend
+
+SHIPPED = BUNDLED / "configs" / "probes"
+FIRST_USE_ROWS = 1200
+PENALTY = 600
+
+
+def find_probe(model: Model, encoder: Encoder, cache: ArrayCache, progress: Progress) -> Probe:
+    key = f"probe-{digest(model.load(progress).fingerprint, PROMPT, DEPTH)}"
+
+    def find() -> Probe:
+        landmark = _state(model, LANDMARK)
+        shipped = (Probe.from_arrays(read_arrays(path)) for path in sorted(SHIPPED.glob("*.npz")))
+        fitting = next((probe for probe in shipped if probe.fits(landmark)), None)
+        return fitting or fit_probe(model, encoder, cache, FIRST_USE_ROWS, progress)
+
+    stamp = digest([path.read_bytes()[-4096:] for path in sorted(SHIPPED.glob("*.npz"))])
+    return Probe.from_arrays(cache.get_or_make(f"{key}-{stamp}", lambda: find().arrays()))
+
+
+def fit_probe(
+    model: Model, encoder: Encoder, cache: ArrayCache, size: int, progress: Progress
+) -> Probe:
+    """Fit on a fixed sample of the bundled corpus. The model reads each row once."""
+    everything = corpus.bundled()
+    sample = sorted(range(len(everything)), key=lambda i: digest(everything[i].text))[:size]
+    rows, read = [everything[index] for index in sample], []
+    for done, row in enumerate(rows, 1):
+        read.append(_state(model, row.text.split()).astype(np.float16))
+        progress("fitting the probe", done, len(rows))
+    states = np.array(read, np.float32)
+    mean, spread = states.mean(axis=0), states.std(axis=0) + 1e-6
+    states -= mean
+    states /= spread
+
+    is_request = np.array([row.label != corpus.TALK for row in rows])
+    weights, folds = row_weights(rows), np.arange(len(rows)) % FOLDS
+    held_out = np.zeros(len(rows), np.float32)
+    for fold in range(FOLDS):
+        seen = folds != fold
+        fitted = _fit_binary(states[seen], is_request[seen], weights[seen], PENALTY)
+        held_out[~seen] = states[~seen] @ fitted[:-1] + fitted[-1]
+
+    vectors = embed([row.text for row in everything], encoder, cache, progress)
+    light = request_logit(Classifier.fit(everything, vectors, progress).held_out[sample, 0])
+    both = np.stack([light, held_out], axis=1).astype(np.float32)
+    commands = both[[row.label not in (corpus.TALK, corpus.UNSUPPORTED) for row in rows]]
+    return Probe(
+        mean=mean,
+        spread=spread,
+        weights=_fit_binary(states, is_request, weights, PENALTY),
+        blend=_fit_binary(both, is_request, weights, 1),
+        usual=np.array([np.median(held_out[~is_request]), np.median(held_out[is_request])]),
+        commands=commands[np.argsort(commands[:, 0])],
+        landmark=_state(model, LANDMARK),
+    )
+
+
+def _state(model: Model, said: list[str]) -> np.ndarray:
+    turn = Turn(background=True)
+    try:
+        with model.use(turn) as backend:
+            return read_state(cast("LlamaBackend", backend), said, turn)
+    except Failure as failure:
+        raise ModelError(failure.detail) from None
+
+
+def _fit_binary(
+    dense: np.ndarray, truth: np.ndarray, weights: np.ndarray, penalty: float
+) -> np.ndarray:
+    features = Features(dense, np.empty((len(dense), 0), np.float32))
+    fitted = fit_logistic(features, truth.astype(int), 2, weights, penalty)
+    return np.asarray(fitted[:, 1] - fitted[:, 0])

@@ -1,0 +1,129 @@
+"""The cascade: the light stage for every utterance, the probe where it could change the answer."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import TYPE_CHECKING, Self, cast
+
+import numpy as np
+
+from intent_gate.catalog import Case, Catalog
+from intent_gate.config import Config
+from intent_gate.decision import Screening
+from intent_gate.models import Model, Turn
+from intent_gate.models.arrays import ArrayCache
+from intent_gate.models.encoder import Encoder
+from intent_gate.progress import Progress
+from intent_gate.records import Reading, Route
+from intent_gate.screen import clauses
+from intent_gate.screen.light import Light, Odds
+from intent_gate.screen.probe import Probe, read_state
+from intent_gate.screen.probing import find_probe
+from intent_gate.text import digest, spoken
+
+if TYPE_CHECKING:
+    from intent_gate.models.llama import LlamaBackend
+
+
+class Screen:
+    def __init__(
+        self, light: Light, keep: float, probe: Probe | None = None, model: Model | None = None
+    ) -> None:
+        self._light = light
+        self._keep = keep
+        self._probe = probe
+        self._model = model
+        self._calibrated = not light.without_examples
+        self.threshold = self._threshold()
+        """The least probability of a command at which an utterance gets through."""
+
+    @classmethod
+    def load(
+        cls,
+        config: Config,
+        catalog: Catalog,
+        traffic: Sequence[Case],
+        model: Model | None,
+        progress: Progress,
+    ) -> Self:
+        """From the cache, or fitted now."""
+        cache = ArrayCache(config.cache_dir / "screen")
+        encoder = Encoder.load(downloads=config.downloads, progress=progress)
+        light = Light.load(catalog, traffic, encoder, cache, progress)
+        if config.screen.level == "light" or model is None or not model.in_process:
+            return cls(light, config.screen.keep)
+        return cls(light, config.screen.keep, find_probe(model, encoder, cache, progress), model)
+
+    @property
+    def fingerprint(self) -> str:
+        probe = self._probe and self._probe.blend.tolist()
+        return digest(self._light.fingerprint, self._keep, probe)
+
+    @property
+    def summary(self) -> str:
+        summary = f"{'full' if self._probe else 'light'}, keeping {self._keep:.0%} of commands"
+        if names := self._light.without_examples:
+            more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+            return f"{summary}; no confidence: too few examples of {', '.join(names[:3])}{more}"
+        return summary
+
+    def read(self, text: str, turn: Turn) -> Reading:
+        light, said = self._light, spoken(text)
+        odds = light.odds(said)
+        if light.languages.is_foreign(said):
+            flat = Odds(0, 0, np.sqrt(odds.given_talk(0).actions) + 1 / len(light.actions))
+            route = self._route(text, Odds(0, 0, flat.actions / flat.command))
+            return Reading(Screening(abstain=False, reason="other_language"), (route,))
+        parts = clauses.split(text, light) if odds.talk < 0.5 else []
+        probed = False
+        if not parts:
+            odds, probed = self._second_opinion(odds, said, turn)
+        probabilities = dict(zip(light.actions, odds.actions.tolist(), strict=True))
+        probabilities["none"] = odds.talk + odds.unsupported
+        if not parts and odds.command < self.threshold:
+            screening = Screening(
+                abstain=True,
+                reason="unsupported" if odds.unsupported > odds.talk else "conversation",
+                probabilities=probabilities,
+                confidence=probabilities["none"] if self._calibrated else None,
+                probed=probed,
+            )
+            return Reading(screening)
+        routes = tuple(self._route(*part) for part in parts or [(text, odds)])
+        actions, chances = zip(*(route.candidates[0] for route in routes), strict=True)
+        screening = Screening(
+            abstain=False,
+            reason="request",
+            actions=actions if self._calibrated else (),
+            probabilities=probabilities,
+            confidence=prod(chances) if self._calibrated else None,
+            probed=probed,
+        )
+        return Reading(screening, routes)
+
+    def _second_opinion(self, odds: Odds, said: list[str], turn: Turn) -> tuple[Odds, bool]:
+        probe = self._probe
+        if probe is None or self._model is None or not said:
+            return odds, False
+
+        def given(score: float) -> Odds:
+            return odds.given_talk(float(probe.talk(odds.talk, score)))
+
+        if_talk, if_request = (given(score).command for score in probe.usual)
+        if if_talk >= self.threshold or if_request < self.threshold:
+            return odds, False
+        with self._model.use(turn) as backend:
+            state = read_state(cast("LlamaBackend", backend), said, turn)
+        return given(probe.score(state)), True
+
+    def _route(self, text: str, odds: Odds) -> Route:
+        order = np.argsort(-odds.actions, kind="stable")
+        return Route(text, tuple((self._light.actions[i], float(odds.actions[i])) for i in order))
+
+    def _threshold(self) -> float:
+        talk, command, weights = self._light.commands.T.astype(float)
+        if self._probe is not None:
+            probed = self._probe.talk(talk, self._probe.likely_scores(talk))
+            command = command * (1 - probed) / np.maximum(1 - talk, 1e-9)
+        lost = np.quantile(command, 1 - self._keep, weights=weights, method="inverted_cdf")
+        # Examples that are all alike would otherwise promise more than they can know.
+        return float(np.clip(lost, 1e-3, 0.9 if self._keep < 0.9 else 0.5))
