@@ -118,7 +118,7 @@ class Gate:
         return self._intake.decide(request, lambda run: run.check(output), [output], session, key)
 
     @overload
-    def wrap(  # type: ignore[overload-overlap]
+    def wrap(
         self,
         planner: Callable[P, Awaitable[Any]],
         *,

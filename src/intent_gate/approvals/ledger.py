@@ -108,7 +108,7 @@ class Ledger:
         if row is not None and row.state in OPEN and row.deadline <= self.now:
             self._expire(ticket_id)
             return self.find(ticket_id)
-        return row and Stored(row)
+        return None if row is None else Stored(row)
 
     def load(self, ticket_id: str, states: Sequence[State] | None = None) -> Stored:
         """A ticket, if it is in one of `states`. Otherwise the error that says what it is."""
@@ -175,7 +175,7 @@ class Ledger:
 
 def by_key(connection: Connection, key_digest: str) -> Stored | None:
     row = connection.execute(select(tickets).where(tickets.c.key_digest == key_digest)).first()
-    return row and Stored(row)
+    return None if row is None else Stored(row)
 
 
 def unknown(ticket_id: str) -> errors.UnknownTicket:

@@ -177,4 +177,4 @@ class Tickets:
 def _same_input(stored: Stored | None, key: Key) -> Decision | None:
     if stored is not None and stored.row.input_digest != key.input:
         raise UsageError(f"this `key` was used for other input, in decision {stored.id}")
-    return stored and stored.decision
+    return None if stored is None else stored.decision

@@ -61,7 +61,7 @@ def is_cancel(reply: str) -> bool:
 
 
 def forbids(reply: str) -> bool:
-    """ "No, don't send it": a prohibition in the person's own words."""
+    """Whether it is a prohibition in the person's own words, such as "no, don't send it"."""
     return bool(_FORBIDS.match(_spoken(reply)))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 from intent_gate.approvals.spoken import assent, kinds
@@ -31,6 +32,7 @@ _SWAPS = (
     _pattern(r"(?:make it |i meant |i said )?(?P<new>.+?),? (?:not|instead of) (?P<old>.+)"),
     _pattern(r"(?:change|replace) (?P<old>.+?) (?:to|with) (?P<new>.+)"),
 )
+_IT_IS = _pattern(r"^it(?:['’]s| is) ")
 _CLAUSES = _pattern(r",? and |, ")
 _PIECES = _pattern(r", | and | (?=to )")
 
@@ -57,8 +59,8 @@ def hear(reply: str, decision: Decision, catalog: Catalog, utterance: str | None
 
     objection = _OBJECTION.match(said)
     rest = _POLITENESS.sub("", said[objection.end() :] if objection else said)
-    if (changes := _correction(rest, slots)) is not None:
-        return _change(changes)
+    if (corrected := _correction(rest, slots)) is not None:
+        return _change(corrected)
     if assent.forbids(reply):
         return Heard("no")
     if assent.is_about_the_question(rest):
@@ -138,7 +140,7 @@ def _fill(said: str, missing: Sequence[Slot], slots: Sequence[Slot], is_sentence
     """The answer to "I need to know …": a bare value, or one for each parameter."""
     if "?" in said:
         return {}
-    if changes := _only(missing, lambda slot: slot.typed(said)):
+    if changes := _only(missing, lambda slot: slot.typed(_IT_IS.sub("", said))):
         return changes
     if is_sentence:
         return {}
@@ -147,7 +149,7 @@ def _fill(said: str, missing: Sequence[Slot], slots: Sequence[Slot], is_sentence
         return {} if elsewhere else _only(missing, lambda slot: _asked(slot, said))
     filled: dict[tuple[int, str], Any] = {}
     for piece in _PIECES.split(said):
-        changes = _only(missing, lambda slot, piece=piece: _asked(slot, piece))  # type: ignore[misc]
+        changes = _only(missing, partial(_asked, said=piece))
         if not changes or changes.keys() & filled.keys():
             return {}
         filled.update(changes)

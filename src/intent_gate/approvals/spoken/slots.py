@@ -16,6 +16,12 @@ Changes = Mapping[tuple[int, str], Any]
 """New values by step and parameter."""
 
 _LEADING = re.compile(r"(?:(?:in|at|on|for|to) )?((?:the|my|our) )?", re.IGNORECASE)
+_MONEY = frozenset({"amount", "price", "cost", "total"})
+_CURRENCIES = {
+    mark: marks[0]
+    for marks in ("$ dollar buck usd", "€ euro eur", "£ pound quid gbp", "¥ yen jpy")
+    for mark in marks.split()
+}
 _PREPOSITION = re.compile(r"^(?:in|at|on|for|to) ", re.IGNORECASE)
 
 
@@ -107,7 +113,7 @@ class Slot:
         return bare if kinds.kind_of(bare) == "text" and kinds.is_noun_phrase(bare) else None
 
     def _bare(self, said: str) -> str:
-        """ "In the hall lights" as "hall", where the plan has "kitchen" for "kitchen lights"."""
+        """The name alone: "hall" from "in the hall lights", as "kitchen" was from its phrase."""
         lead = _LEADING.match(said)
         assert lead is not None
         keeps_article = kinds.DETERMINERS.intersection(words(str(self.current))[:1])
@@ -135,6 +141,18 @@ class Slot:
         if len(found := find_numbers(said)) != 1 or words(said) == ["half"]:
             return None
         unit = _marks(f"{said[: found[0].start]} {said[found[0].end :]}")
+        if currency := _currencies(said):
+            others = (
+                self.name,
+                self.schema.get("description"),
+                self.utterance,
+                self.step.parameters,
+            )
+            known = _currencies(" ".join(map(str, others)))
+            is_money = known or not _MONEY.isdisjoint(kinds.spoken_name(self.name).split())
+            if not is_money or len(currency | known) > 1:
+                return None
+            unit = [mark for mark in unit if mark not in _CURRENCIES]
         if len(unit) > 1 or not set(unit) <= self._units():
             return None  # "seven cents" is not seven of what the plan counts
         return found[0].value
@@ -145,7 +163,6 @@ class Slot:
         for number in find_numbers(self.utterance):
             if number.value == self.current:
                 units += _marks(self.utterance[number.end :])[:1]
-                units += (m for m in _marks(self.utterance[: number.start])[-1:] if not m.isalpha())
         return {unit for unit in units if not kinds.is_vague(unit) or not unit.isalpha()}
 
 
@@ -153,6 +170,10 @@ def slots_of(steps: Sequence[Step], catalog: Catalog, utterance: str) -> Iterato
     for index, step in enumerate(steps):
         if (action := catalog.get(step.action)) is not None:
             yield from (Slot(index, name, step, action, utterance) for name in action.properties)
+
+
+def _currencies(text: str) -> set[str]:
+    return {_CURRENCIES[mark] for mark in _marks(text) if mark in _CURRENCIES}
 
 
 def _marks(text: str) -> list[str]:
