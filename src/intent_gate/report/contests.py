@@ -1,0 +1,120 @@
+"""Set-ups that answered the same cases: with and without the gate, and against their time."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from intent_gate.bench import MatrixResult
+from intent_gate.evaluation import (
+    ACTION,
+    NO_ACTION,
+    CaseResult,
+    Change,
+    Figures,
+    History,
+    Rate,
+    Replay,
+    ReplaySummary,
+    compare,
+)
+from intent_gate.report.charts import Scatter, scatter
+from intent_gate.report.formats import count, moment
+
+_ALONE = {"raw": "raw completion", "chat": "chat template", "schema": "held to a schema"}
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    how: str
+    model: Hashable
+    """The same for entrants that differ only in what stands around the model."""
+    gated: bool
+    figures: Figures
+    results: Sequence[CaseResult]
+    peak_bytes: int | None = None
+    recommended: bool = False
+
+    @property
+    def accuracy(self) -> Rate:
+        """The lower of the two, so that neither silence nor eagerness scores."""
+        both = self.figures.no_action_accuracy, self.figures.action_accuracy
+        return min((rate for rate in both if rate.n), key=lambda rate: rate.value or 0)
+
+
+@dataclass(frozen=True)
+class Pairing:
+    gated: Entrant
+    alone: list[tuple[Entrant, Change | None, Change | None]]
+    """Each with what the gate does to its no-action accuracy, and to its action accuracy."""
+
+
+@dataclass(frozen=True)
+class Contest:
+    source: str
+    entrants: list[Entrant]
+    """The fastest first."""
+    pairings: list[Pairing]
+    chart: Scatter | None
+    left_out: list[str]
+
+
+def of_matrix(matrix: MatrixResult) -> list[Contest]:
+    contests = []
+    for suite in dict.fromkeys(name for cell in matrix.cells for name in cell.suites):
+        entrants = [
+            Entrant(
+                name=", ".join(filter(None, (cell.model, cell.quantization, cell.decoding))),
+                how=f"alone, {how}" if (how := _ALONE.get(cell.pipeline)) else "with the gate",
+                model=(cell.model, cell.quantization, cell.decoding),
+                gated=cell.pipeline == "gate",
+                figures=scored.figures,
+                results=scored.results,
+                peak_bytes=cell.peak_bytes,
+                recommended=cell.label == matrix.recommendation.cell,
+            )
+            for cell in matrix.cells
+            if (scored := cell.suites.get(suite)) and scored.results
+        ]
+        source = f"Matrix {matrix.name}, {suite} suite · {moment(matrix.finished_at)}"
+        unfinished = [c.label for c in matrix.cells if c.error and suite not in c.suites]
+        contests.append(_contest(f"{source} · {matrix.machine}", entrants, unfinished))
+    return contests
+
+
+def of_store(history: History, run: Replay, finished: list[ReplaySummary]) -> list[Contest]:
+    """The latest sound run of each job on the very cases of this one, screened and not."""
+    latest = {
+        (summary.job, summary.fingerprints.get("screen") != "off"): summary
+        for summary in (*reversed(finished), run)
+        if not summary.unusable and summary.fingerprints["dataset"] == run.fingerprints["dataset"]
+    }
+    if len(latest) < 2:
+        return []
+    entrants = [
+        Entrant(
+            name=job,
+            how=f"{'with the gate' if gated else 'alone, screen off'} (run {summary.id})",
+            # Beside a planner, the gate's own model only serves the screen.
+            model=(job, summary.fingerprints.get("planner") or summary.fingerprints.get("model")),
+            gated=gated,
+            figures=summary.figures,
+            results=history.get(summary.id).results,
+        )
+        for (job, gated), summary in latest.items()
+        if summary.figures
+    ]
+    return [_contest(f"Stored replays of {run.dataset} · {count(run.cases, 'case')}", entrants, [])]
+
+
+def _contest(source: str, entrants: list[Entrant], left_out: list[str]) -> Contest:
+    pairings = []
+    for gated in (entrant for entrant in entrants if entrant.gated):
+        alone = []
+        for other in (e for e in entrants if not e.gated and e.model == gated.model):
+            changes = compare(other.results, gated.results).changes
+            alone.append((other, changes.get(NO_ACTION), changes.get(ACTION)))
+        if alone:
+            pairings.append(Pairing(gated, alone))
+    ranked = sorted(entrants, key=lambda entrant: entrant.figures.p95_ms or 0)
+    chart = scatter([(e.figures.p95_ms or 0, e.accuracy) for e in ranked]) if ranked else None
+    return Contest(source, ranked, pairings, chart, left_out)

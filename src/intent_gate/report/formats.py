@@ -1,0 +1,92 @@
+"""How figures, times and names are spelt on the page."""
+
+from collections.abc import Callable
+from datetime import datetime
+from urllib.parse import urlencode
+
+from markupsafe import Markup
+
+from intent_gate.evaluation import Change, Rate
+from intent_gate.evaluation.results import Shape
+from intent_gate.text import printable
+
+NOTHING = "–"
+
+SHAPES: dict[Shape, str] = {
+    "invented_action": "Invented an action",
+    "pasted_input": "Pasted the input",
+    "wrong_action": "Wrong action",
+    "screened_out": "Screened out",
+    "empty_plan": "Empty plan",
+    "invented_value": "Invented a value",
+    "wrong_value": "Wrong value",
+    "placeholder": "Echoed a placeholder",
+    "cut_off": "Cut off",
+    "unusable": "Unusable output",
+    "outage": "No answer",
+}
+
+
+def visible(value: object) -> object:
+    """Escaping keeps text from being markup. This keeps it from hiding, or reordering the page."""
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def link(**filters: str) -> str:
+    """The address of the cases that match."""
+    return "#" + urlencode({name: printable(value) for name, value in filters.items()})
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return NOTHING
+    # One miss in 10,000 must not read as none.
+    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
+
+
+def interval(rate: Rate) -> str:
+    return f"{percent(rate.low).removesuffix('%')}–{percent(rate.high)}" if rate.n else NOTHING
+
+
+def points(change: Change) -> str:
+    if change.gained == change.lost:
+        return "no change"
+    return f"{100 * (change.gained - change.lost) / change.n:+.1f} points".replace("-", "−")
+
+
+def chance(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+
+
+def duration(ms: float | None) -> str:
+    if ms is None:
+        return NOTHING
+    return f"{ms / 1000:,.3g} s" if ms >= 999.5 else f"{ms:.{2 if ms < 10 else 3}g} ms"
+
+
+def count(n: int, noun: str = "") -> str:
+    return f"{n:,} {noun}{'s' * (n != 1)}" if noun else f"{n:,}"
+
+
+def day(at: datetime) -> str:
+    local = at.astimezone()
+    return f"{local.day} {local:%b}"
+
+
+def moment(at: datetime) -> str:
+    return f"{day(at)} {at.astimezone():%Y, %H:%M %Z}"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def place(share: float) -> str:
+    """A coordinate. Charts are laid out in percentages, so their text keeps its size on a phone."""
+    return f"{100 * share:.2f}%"
+
+
+FILTERS: dict[str, Callable[..., str]] = {
+    f.__name__: f
+    for f in (percent, interval, points, chance, duration, count, day, moment, sentence, place)
+}

@@ -1,0 +1,55 @@
+"""Cases were masked when they were stored. The settings may have become stricter since."""
+
+from functools import cache
+from typing import TypeVar
+
+from intent_gate.catalog import Catalog, Expected, read_cases
+from intent_gate.config.recording import JournalConfig
+from intent_gate.decision import Step
+from intent_gate.evaluation import CaseResult, Replay
+from intent_gate.evaluation.dataset import CURATED
+from intent_gate.paths import BUNDLED
+from intent_gate.store.journal.masking import DROPPED, MASKED
+
+StepT = TypeVar("StepT", Step, Expected)
+
+
+def withhold(run: Replay, config: JournalConfig, catalog: Catalog) -> tuple[Replay, int]:
+    """The run as today's settings let it be shown, and how many cases lost their words."""
+    sensitive = {name: action.sensitive for name, action in catalog.items() if action.sensitive}
+    public = _curated() if run.dataset in ("curated", "curated-talk") else frozenset()
+    results, broken, withheld = [], run.broken, 0
+    for result in run.results:
+        if result.text not in public and (config.text != "keep" or _exposes(result, sensitive)):
+            if broken and result.error:
+                broken = broken.replace(f": {result.error}", "")
+            result, withheld = _wordless(result), withheld + 1
+        results.append(result)
+    return run.model_copy(update={"results": tuple(results), "broken": broken}), withheld
+
+
+@cache
+def _curated() -> frozenset[str]:
+    bundled = Catalog.load(BUNDLED / "configs" / "catalog.yaml")
+    return frozenset(case.text for case in read_cases(CURATED, bundled))
+
+
+def _exposes(result: CaseResult, sensitive: dict[str, tuple[str, ...]]) -> bool:
+    """Whether it was stored before one of its parameters was declared sensitive."""
+    steps: list[Step | Expected] = [*result.expected, *result.steps]
+    values = [s.parameters.get(name) for s in steps for name in sensitive.get(s.action, ())]
+    if any(value not in (None, MASKED) for value in values):
+        return True
+    # With no step to say which words are the secret, any of them may be.
+    named = [name for name in sensitive if name in (result.output or "") or name in result.wanted]
+    return bool(named) and not result.steps and MASKED not in (result.text or MASKED)
+
+
+def _wordless(result: CaseResult) -> CaseResult:
+    steps = {key: tuple(map(_valueless, getattr(result, key))) for key in ("expected", "steps")}
+    return result.model_copy(update={"text": None, "output": None, "error": None, **steps})
+
+
+def _valueless(step: StepT) -> StepT:
+    kept = {name: None if value is None else DROPPED for name, value in step.parameters.items()}
+    return step.model_copy(update={"parameters": kept})
