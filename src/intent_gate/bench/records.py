@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from intent_gate.decision import Record
 from intent_gate.errors import ConfigError, Problem
@@ -30,7 +30,7 @@ class BfclScore(Record):
     irrelevance: Rate
     """Of the same, those with the verdict `no_action`."""
     right_calls: Rate
-    """Of the other questions, those with the right functions and a possible answer in each value."""
+    """Of the other questions, those with the right functions and only possible values."""
 
 
 class SuiteResult(Record):
@@ -50,9 +50,9 @@ class SuiteResult(Record):
     """Of the cases, those with the same output and verdict in every pass. It needs repeats."""
     shapes: dict[str, dict[str, int]]
     """How the wrong cases went wrong, counted by category and then by shape."""
-    tools: dict[str, CopyScore] = {}
+    tools: dict[str, CopyScore] = Field(default_factory=dict)
     """For the copy test."""
-    files: dict[str, BfclScore] = {}
+    files: dict[str, BfclScore] = Field(default_factory=dict)
     """For BFCL."""
 
 
@@ -105,7 +105,7 @@ class CellResult(Record):
     """The keys that make a gate behave as this cell did."""
     error: str | None = None
     """Why it did not finish. The suites that it got through are kept."""
-    suites: dict[str, SuiteResult] = {}
+    suites: dict[str, SuiteResult] = Field(default_factory=dict)
     """By name: `curated`, `copy` and `bfcl`, as far as the cell has them."""
     decisions: DecisionsResult | None = None
     load_seconds: float | None = None
@@ -129,7 +129,7 @@ class PairedTest(Record):
     p: float
     """Two-sided."""
     p_adjusted: float
-    """By Holm's method, over all the tests of the matrix."""
+    """By Holm's method, over all the pairs of cells for this suite and figure."""
 
 
 class Recommendation(Record):
@@ -138,7 +138,7 @@ class Recommendation(Record):
     suite: str | None
     """The suite that the cells were ranked on."""
     why: str
-    passed_over: dict[str, str] = {}
+    passed_over: dict[str, str] = Field(default_factory=dict)
     """The cells that could not win, each with the reason."""
     tied: tuple[str, ...] = ()
     """Qualified cells that the paired tests cannot tell from the winner."""

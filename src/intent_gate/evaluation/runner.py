@@ -83,7 +83,7 @@ def run_replay(
                 break
             if position in done:
                 continue
-            results.append(result := _replay_case(gate, item, dataset.public, planner, loop))
+            results.append(result := replay_case(gate, item, dataset.public, planner, loop))
             if history is not None:
                 history.add(replay, position, result)
             progress(task, len(done) + len(results), len(items))
@@ -133,8 +133,12 @@ def _load(
         return fingerprints, f"the model is unavailable: {detail}"
 
 
-def _replay_case(
-    gate: "Gate", item: Item, public: bool, planner: Planner | None, loop: asyncio.Runner
+def replay_case(
+    gate: "Gate",
+    item: Item,
+    public: bool,
+    planner: Planner | None = None,
+    loop: asyncio.Runner | None = None,
 ) -> CaseResult:
     pipeline, masker = gate._pipeline, gate._journal.masker
     if item.catalog is not None:
@@ -145,7 +149,9 @@ def _replay_case(
     return transcribe(item, trace, pipeline.parts.catalog, None if public else masker)
 
 
-def _decide(pipeline: Pipeline, case: Case, planner: Planner | None, loop: asyncio.Runner) -> Trace:
+def _decide(
+    pipeline: Pipeline, case: Case, planner: Planner | None, loop: asyncio.Runner | None
+) -> Trace:
     context = pipeline.parts.config.replay.context
     run = pipeline.start(Request(case.text, MODEL_SOURCE, context, background=True), "replay")
     if planner is None:
@@ -156,7 +162,7 @@ def _decide(pipeline: Pipeline, case: Case, planner: Planner | None, loop: async
     try:
         output = planner.function(case.text)
         if inspect.isawaitable(output):
-            output = loop.run(_awaited(output))
+            output = (loop.run if loop else asyncio.run)(_awaited(output))
     except Exception as error:
         ms, trace = (perf_counter() - start) * 1000, run.fail(error, "planner_error")
     else:

@@ -1,0 +1,27 @@
+# intent-gate bench configs/matrix.yaml
+# The samples are sized for about 20 minutes on two cores, once the models are prepared.
+
+models: [smollm2-135m, smollm2-360m, smollm2-1.7b] # each at its preset's quantization
+decodings: [greedy]
+pipelines: [raw, chat, schema, gate]
+
+exclude:
+  # A bare completion seldom stops by itself, which makes these the slowest cells.
+  - {model: smollm2-1.7b, pipeline: raw}
+  - {model: smollm2-360m, pipeline: raw, suites: [copy]}
+  - {model: smollm2-1.7b, pipeline: schema, suites: [copy]}
+
+include:
+  - {model: smollm2-360m, quantization: Q8_0, pipeline: chat}
+  - {model: smollm2-360m, quantization: Q8_0, pipeline: gate, suites: [curated]}
+  - {model: smollm2-135m, pipeline: chat, decoding: {temperature: 0.7, seed: 1, repeats: 3}}
+  - {model: smollm2-135m, pipeline: schema, decoding: {repeats: 2}, suites: [curated]}
+
+suites:
+  curated: {sample: 60}
+  copy: {sample: 20}
+  decisions: {}
+
+seed: 0
+max_tokens: 96
+limits: {memory: 2GiB, p95: 3s}

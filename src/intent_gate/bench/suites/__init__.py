@@ -1,0 +1,1 @@
+"""The cases that every cell of a matrix is given."""

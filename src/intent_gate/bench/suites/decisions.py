@@ -1,0 +1,89 @@
+"""Decision tasks: a state, a question and fixed options, answered without generating."""
+
+from importlib.resources import files
+from pathlib import Path
+from string import ascii_uppercase
+from time import perf_counter
+from typing import TYPE_CHECKING, Literal, Self, cast
+
+from pydantic import Field, model_validator
+
+from intent_gate.bench.records import TaskResult
+from intent_gate.catalog import read_rows
+from intent_gate.config import Decoding, Section, invalid
+from intent_gate.errors import ConfigError, ModelError, Problem, suggest
+from intent_gate.models import Message, Model, Turn
+from intent_gate.paths import BUNDLED
+from intent_gate.text import digest
+
+if TYPE_CHECKING:
+    from intent_gate.models.llama import LlamaBackend
+
+TASKS = BUNDLED / "datasets" / "decisions.jsonl"
+INSTRUCTIONS = files(__package__).joinpath("decisions.txt").read_text("utf-8").strip()
+
+
+class Task(Section):
+    id: str = Field(min_length=1)
+    type: Literal["choice", "yes_no", "ordinal"]
+    category: str | None = None
+    state: str
+    question: str = Field(min_length=1)
+    options: tuple[str, ...] = Field(("yes", "no"), min_length=2, max_length=26)
+    """An ordinal task lists them from lowest to highest."""
+    answer: str
+
+    @model_validator(mode="after")
+    def _can_be_answered(self) -> Self:
+        if self.type == "yes_no" and self.options != ("yes", "no"):
+            raise invalid("a `yes_no` task has no `options` of its own")
+        if len(set(self.options)) < len(self.options):
+            raise invalid("two options are the same")
+        if self.answer not in self.options:
+            hint = suggest(self.answer, self.options)
+            raise invalid(f"the answer `{self.answer}` is not an option", hint)
+        return self
+
+    @property
+    def content(self) -> str:
+        return digest(INSTRUCTIONS, self.model_dump())
+
+
+def read_tasks(path: Path) -> list[Task]:
+    tasks: dict[str, Task] = {}
+    for row in read_rows(path):
+        if (task := row.parse(Task)).id in tasks:
+            raise ConfigError(Problem(row.name, f"duplicate id `{task.id}`"))
+        tasks[task.id] = task
+    if not tasks:
+        raise ConfigError(Problem(str(path), "the file has no tasks"))
+    return list(tasks.values())
+
+
+def answer_task(model: Model, task: Task) -> TaskResult:
+    """Each option's probability is that of its label as the next token, among the labels."""
+    lines = [f"State: {task.state}", f"Question: {task.question}"]
+    if task.type == "yes_no":
+        labels = [" Yes", " No"]
+        lines.append("Yes or No?")
+    else:
+        labels = [f" {letter}" for letter in ascii_uppercase[: len(task.options)]]
+        lines += (f"{k.strip()}. {option}" for k, option in zip(labels, task.options, strict=True))
+    prompt, turn = [Message("system", INSTRUCTIONS), Message("user", "")], Turn()
+    with model.use(turn) as backend:
+        llama = cast("LlamaBackend", backend)
+        if len({llama.engine.tokenize(label)[0] for label in labels}) < len(labels):
+            raise ModelError("the model's tokenizer begins two options' labels with the same token")
+        start = perf_counter()
+        answer = llama.answer(prompt, "\n".join(lines), Decoding(), turn)
+        answer.say("Answer:")
+        chances = [answer.chance_of(label) + 1e-30 for label in labels]
+        ms = (perf_counter() - start) * 1000
+    return TaskResult(
+        id=task.id,
+        type=task.type,
+        category=task.category,
+        answer=task.answer,
+        probabilities={o: c / sum(chances) for o, c in zip(task.options, chances, strict=True)},
+        ms=round(ms, 3),
+    )

@@ -1,0 +1,122 @@
+"""What runs in a cell's own process."""
+
+import re
+import resource
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from time import perf_counter
+
+from intent_gate.bench.isolation import Send
+from intent_gate.bench.logbook import Line
+from intent_gate.bench.records import TaskResult
+from intent_gate.bench.suites.decisions import answer_task
+from intent_gate.bench.work import Pass, Work
+from intent_gate.errors import ModelError
+from intent_gate.evaluation import CaseResult
+from intent_gate.evaluation.runner import TIMEOUTS_IN_A_ROW, replay_case
+from intent_gate.gate import Gate
+from intent_gate.models import Model
+from intent_gate.models.prepare import prepare, prepared
+from intent_gate.parts import Parts
+
+_NO_PREFIXES = {"prefix_disk_mb": 0, "prefix_memory_mb": 0}
+
+
+def needs_preparing(work: Work) -> bool:
+    unbuilt = Model(work.config).in_process and prepared(work.config) is None
+    return unbuilt or (bool(work.passes) and work.config.screen.level != "off")
+
+
+def get_ready(work: Work, send: Send) -> None:
+    """Download, convert and fit. These happen once, so they are no part of a cell's figures."""
+
+    def progress(task: str, done: int, total: int) -> None:
+        send((task, done, total))
+
+    with closing(Model(work.config)) as model:
+        if model.in_process:
+            prepare(work.config, progress)
+        for each in {each.suite: each for each in work.passes}.values():
+            if each.config.screen.level == "off":
+                continue
+            if each.suite == "bfcl":
+                Parts(each.config, next(iter(each.items.values())).catalog, model).screen(progress)
+            else:
+                Parts(each.config, None, model).warm(progress)
+
+
+def measure(work: Work, send: Send) -> None:
+    """Send a Line for each case."""
+    local = Model(work.config).in_process
+    file = prepared(work.config) if local else None
+    for key, result, load_seconds in _results(work):
+        send(
+            Line(
+                key=key,
+                result=result,
+                load_seconds=load_seconds if local else None,
+                peak_bytes=_peak_bytes() if local else None,
+                file_bytes=file.stat().st_size if file else None,
+            )
+        )
+
+
+def _results(work: Work) -> Iterator[tuple[str, CaseResult | TaskResult, float]]:
+    # Each BFCL case has prompts that are never seen again. They would push the user's own out of
+    # the prefix cache, so that suite has the model opened without one.
+    once = [each for each in work.passes if each.suite == "bfcl"]
+    usual = [each for each in work.passes if each.suite != "bfcl"]
+    for config, passes, tasks in (
+        (work.config, usual, work.tasks),
+        (work.config.replace(cache=_NO_PREFIXES), once, {}),
+    ):
+        if not (passes or tasks):
+            continue
+        with closing(Model(config)) as model:
+            start = perf_counter()
+            model.load()
+            loading = perf_counter() - start
+            for each in passes:
+                start = perf_counter()
+                with Gate(Parts(each.config, None, model)) as gate:
+                    if each.suite != "bfcl":
+                        gate.warm()
+                    ready = loading + perf_counter() - start
+                    for key, result in _replay(gate, each, model):
+                        yield key, result, ready
+            if tasks:
+                answer_task(model, next(iter(tasks.values())))  # this one pays for the prefix
+            for key, task in tasks.items():
+                yield key, answer_task(model, task), loading
+
+
+def _replay(gate: Gate, each: Pass, model: Model) -> Iterator[tuple[str, CaseResult]]:
+    if each.suite != "bfcl" and model.in_process:
+        _rehearse(gate, each, model)
+    outages = 0
+    for key, item in each.items.items():
+        yield key, (result := replay_case(gate, item, each.public))
+        if not result.screened:
+            outages = outages + 1 if result.outage else 0
+        if outages == TIMEOUTS_IN_A_ROW:
+            raise ModelError(f"{outages} cases in a row got no answer: {result.error}")
+
+
+def _rehearse(gate: Gate, each: Pass, model: Model) -> None:
+    """One command that is not scored, so that no case pays for the prompt's fixed part."""
+    item = max(each.items.values(), key=lambda item: bool(item.case.expected))
+    if each.config.screen.level != "off":
+        replay_case(gate, item, each.public)
+        return
+    brief = each.config.replace(decoding={"max_tokens": 1, "retries": 0})
+    with Gate(Parts(brief, gate._parts.catalog, model)) as terse:
+        replay_case(terse, item, each.public)
+
+
+def _peak_bytes() -> int:
+    if sys.platform == "linux":  # where ru_maxrss starts from the parent's, even after exec
+        (kilobytes,) = re.findall(rb"VmHWM:\s*(\d+)", Path("/proc/self/status").read_bytes())
+        return int(kilobytes) * 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
