@@ -1,23 +1,24 @@
 """A pipeline's parts, put together from a config. The heavy ones load on first use."""
 
-import threading
+from functools import cached_property
+from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
-from intent_gate.catalog import Catalog
+from intent_gate import paths
+from intent_gate.catalog import Case, Catalog, read_cases
 from intent_gate.config import Config
-from intent_gate.decision import Condition, Screening
-from intent_gate.errors import Failure, GateError
-from intent_gate.models import Completion, Model, Turn
+from intent_gate.decision import Condition
+from intent_gate.errors import GateError, UsageError
+from intent_gate.models import Model
 from intent_gate.policy import LivePolicy
+from intent_gate.process import PerProcess
 from intent_gate.progress import Progress, silent
 from intent_gate.propose import Proposer
-from intent_gate.records import Reading
 from intent_gate.text import digest
 
 if TYPE_CHECKING:
     from intent_gate.screen import Screen
-
-_UNSCREENED = Reading(Screening(abstain=False, reason="screen_off"))
 
 
 class Parts:
@@ -26,57 +27,61 @@ class Parts:
         self.config = config
         self.catalog = Catalog.load(config.catalog) if catalog is None else catalog
         self.policy = LivePolicy(config.policy, self.catalog)
+        self.learned = config.screen.learned or (None if catalog else _beside(config.catalog))
+        """The file of labelled traffic that `fit --data` keeps, if the catalog can have one."""
         self._owns_model = not isinstance(model, Model)
         self.model = model if isinstance(model, Model) else None
         if self.model is None and (model is not None or config.model is not None):
             self.model = Model(config, model)
-        self._proposer = self.model and Proposer(config, self.catalog, (), self.model)
+        self._proposer: Proposer | None = None
         self._screen: Screen | None = None
         self._screen_error: str | None = None
-        self._fitting = threading.Lock()
+        self._fitting = PerProcess(Lock)
+
+    @cached_property
+    def traffic(self) -> list[Case]:
+        if self.config.screen.level == "off" or not (self.learned and self.learned.exists()):
+            return []
+        return read_cases(self.learned, self.catalog)
 
     def screen(self, progress: Progress = silent) -> "Screen | None":
         """The fitted screen; None when it is off."""
         if self._screen is None and self.config.screen.level != "off":
             from intent_gate.screen import Screen
 
-            with self._fitting:
+            with self._fitting.get():
                 try:
-                    if self._screen is None:
-                        self._screen = Screen.load(
-                            self.config, self.catalog, (), self.model, progress
-                        )
+                    self._screen = self._screen or Screen.load(
+                        self.config, self.catalog, self.traffic, self.model, progress
+                    )
                 except GateError as error:
                     self._screen_error = str(error)
                     raise
         return self._screen
 
-    def read(self, text: str, turn: Turn) -> Reading:
-        try:
-            screen = self.screen()
-        except GateError as error:
-            raise Failure("screen_unavailable", str(error)) from None
-        return _UNSCREENED if screen is None else screen.read(text, turn)
-
-    def propose(
-        self, text: str, reading: Reading, turn: Turn, attempt: int, failure: Failure | None
-    ) -> Completion:
-        assert self._proposer is not None
-        return self._proposer.propose(text, reading, turn, attempt, failure)
+    def proposer(self, progress: Progress = silent) -> Proposer:
+        if self.model is None:
+            raise UsageError("`plan` needs a model, and the config says `model: null`")
+        if self._proposer is None:
+            with self._fitting.get():
+                self._proposer = self._proposer or Proposer.load(
+                    self.config, self.catalog, self.traffic, self.model, progress
+                )
+        return self._proposer
 
     def warm(self, progress: Progress = silent) -> None:
-        if self._proposer is not None:
-            self._proposer.fit(progress)  # first, while the language model takes no memory
+        # Fitting comes first, while the language model takes no memory yet.
+        proposer = self.model and self.proposer(progress)
         self.screen(progress)
-        if self._proposer is not None:
-            self._proposer.warm(progress)
+        if proposer:
+            proposer.warm(progress)
 
     def fingerprints(self) -> dict[str, str]:
         """What decides a verdict, part by part. This loads the model and the screen."""
         screen = self.screen()
         return {
             "model": self.model.load().fingerprint if self.model else "none",
-            "prompt": self._proposer.fingerprint if self._proposer else "none",
+            "prompt": self.proposer().fingerprint if self.model else "none",
             "decoding": digest(self.config.decoding.model_dump()),
             "screen": screen.fingerprint if screen else "off",
             "catalog": self.catalog.digest,
@@ -102,3 +107,10 @@ class Parts:
     def close(self) -> None:
         if self.model is not None and self._owns_model:
             self.model.close()
+
+
+def _beside(catalog: Path) -> Path:
+    folder = (
+        paths.data_dir() if catalog.is_relative_to(paths.BUNDLED / "configs") else catalog.parent
+    )
+    return folder / f"{catalog.stem}.learned.jsonl"

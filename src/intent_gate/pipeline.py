@@ -3,22 +3,28 @@
 import json
 import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import starmap
 from time import monotonic, perf_counter
 from typing import Any
 
 from intent_gate import log, messages
 from intent_gate.decision import MODEL_SOURCE, STRICTNESS, Decision, Mode, Screening, Step, Verdict
 from intent_gate.errors import Failure, GateError, UsageError
-from intent_gate.models import Turn
+from intent_gate.models import Model, Turn
 from intent_gate.parts import Parts
 from intent_gate.records import Call, Plan, Reading, Recovered, Request, Trace, ValidCall
 from intent_gate.recovery import recover
 from intent_gate.text import is_encodable
 from intent_gate.validation import Validator
+
+Edited = Container[tuple[int, str]]
+"""Parameters, each by its step's position and its name."""
+
+_UNSCREENED = Reading(Screening(abstain=False, reason="screen_off"))
 
 
 class Pipeline:
@@ -49,7 +55,7 @@ class Run:
         self._policy = self._parts.policy.current  # one policy for the whole run
         self._request = request
         self._mode = mode
-        self._turn = Turn(monotonic() + self._parts.config.queue.deadline, request.background)
+        self._deadline: float | None = None
         self._timings: dict[str, float] = {}
         self._reading: Reading | None = None
         self._evidence: dict[str, Any] = {}
@@ -64,33 +70,32 @@ class Run:
 
     def plan(self) -> Trace:
         """Have the gate's own model propose a plan, and decide on it."""
-        if self._parts.model is None:
+        if (model := self._parts.model) is None:
             raise UsageError("`plan` needs a model, and the config says `model: null`")
-        return self._closed(lambda: self._abstention() or self._propose())
+        return self._closed(lambda: self._plan(model))
 
     def check(self, output: object) -> Trace:
         """Decide on a planner's output. None is its way to say that there is nothing to do."""
         return self._closed(lambda: self._check(output))
 
-    def decide(
-        self,
-        calls: Sequence[Call],
-        *,
-        confidence: float | None,
-        repairs: tuple[str, ...] = (),
-        pasted: Sequence[tuple[str, ...]] = (),
-    ) -> Trace:
-        """Validate and judge calls that need no screen and no parser, such as a revised plan.
+    def redecide(self, calls: Sequence[Call], earlier: Decision, edited: Edited) -> Trace:
+        """Validate and judge an earlier decision's steps after a person has edited them.
 
-        `pasted` names, call by call, the values that were a whole earlier utterance.
+        What they gave counts as said, and the rest is as grounded as it was: grounding it all
+        afresh would let an edit of one parameter clear the marks of another.
         """
 
+        def marked(index: int, call: ValidCall) -> ValidCall:
+            step = earlier.steps[index]
+            ungrounded, pasted = (
+                tuple(name for name in names if (index, name) not in edited)
+                for names in (step.ungrounded, step.pasted)
+            )
+            return replace(call, ungrounded=ungrounded, pasted=pasted)
+
         def path() -> Trace:
-            valid = list(self._validate(Recovered(tuple(calls), repairs)))
-            for index, names in enumerate(pasted):
-                still = tuple(dict.fromkeys((*valid[index].pasted, *names)))
-                valid[index] = replace(valid[index], pasted=still)
-            return self._judge(tuple(valid), confidence)
+            valid = self._validate(Recovered(tuple(calls), earlier.repairs))
+            return self._judge(tuple(starmap(marked, enumerate(valid))), earlier.confidence)
 
         return self._closed(path)
 
@@ -104,10 +109,25 @@ class Run:
     def read(self) -> Reading:
         if self._reading is None:
             self._check_utterance()
+            with self._loading("screen_unavailable"):
+                screen = self._parts.screen()
             with self._stage("screen"):
-                self._reading = self._parts.read(self._request.text or "", self._turn)
+                text = self._request.text or ""
+                self._reading = screen.read(text, self._turn()) if screen else _UNSCREENED
             self._evidence["screening"] = self._reading.screening
         return self._reading
+
+    def _turn(self) -> Turn:
+        """The clock starts once the parts are loaded: a first download is not a slow answer."""
+        self._deadline = self._deadline or monotonic() + self._parts.config.queue.deadline
+        return Turn(self._deadline, self._request.background)
+
+    @contextmanager
+    def _loading(self, reason: str) -> Iterator[None]:
+        try:
+            yield
+        except GateError as error:
+            raise Failure(reason, str(error)) from None
 
     def _closed(self, path: Callable[[], Trace]) -> Trace:
         try:
@@ -131,13 +151,18 @@ class Run:
         screening = self.read().screening
         return self._abstain(screening.reason, screening.confidence) if screening.abstain else None
 
-    def _propose(self) -> Trace:
-        attempt, failure = 0, None
+    def _plan(self, model: Model) -> Trace:
+        self._check_utterance()
+        if (text := self._request.text or "").strip():
+            with self._loading("model_unavailable"):
+                self._parts.proposer()
+                model.load()
+        if abstention := self._abstention():
+            return abstention
+        proposer, reading, attempt, failure = self._parts.proposer(), self.read(), 0, None
         while True:
             with self._stage("propose"):
-                proposal = self._parts.propose(
-                    self._request.text or "", self.read(), self._turn, attempt, failure
-                )
+                proposal = proposer.propose(text, reading, self._turn(), attempt, failure)
             attempt += 1
             tokens = self._evidence.get("tokens", 0) + proposal.tokens
             self._evidence.update(attempts=attempt, tokens=tokens)
@@ -151,19 +176,12 @@ class Run:
                 return self._judge(calls, self._confidence(calls))
 
     def _check(self, output: object) -> Trace:
-        if self._abstains():
+        if abstention := self._abstention():
             with suppress(Failure):
                 self._evidence["suppressed"] = self._recover(output).calls
-        if abstention := self._abstention():
-            return abstention
+            return replace(abstention, **self._evidence)
         calls = self._validate(self._recover(output))
         return self._judge(calls, self._confidence(calls))
-
-    def _abstains(self) -> bool:
-        text = self._request.text
-        if text is None or self._request.source != MODEL_SOURCE:
-            return False
-        return not text.strip() or self.read().screening.abstain
 
     def _recover(self, output: object, cut_off: bool = False) -> Recovered:
         self._repairs = ()
@@ -186,7 +204,8 @@ class Run:
         return calls
 
     def _confidence(self, calls: Sequence[ValidCall]) -> float | None:
-        return self._reading and self._reading.confidence_in([call.action for call in calls])
+        reading = self._reading
+        return reading.confidence_in([call.action for call in calls]) if reading else None
 
     def _judge(self, calls: tuple[ValidCall, ...], confidence: float | None) -> Trace:
         if not calls:

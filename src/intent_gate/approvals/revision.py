@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import copy
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from intent_gate.approvals.arguments import label, utterance
 from intent_gate.approvals.records import OPEN, Answer
 from intent_gate.approvals.spoken import Changes, hear
-from intent_gate.decision import Decision, Step
+from intent_gate.decision import Decision
 from intent_gate.errors import UsageError
 from intent_gate.frozen import thaw
 from intent_gate.pipeline import Pipeline
-from intent_gate.records import Call, Request, Trace, ValidCall
+from intent_gate.records import Call, Request, Trace
 from intent_gate.store.journal.masking import MASKED
 from intent_gate.text import is_encodable
-from intent_gate.validation import Validator
 
 if TYPE_CHECKING:
     from intent_gate.approvals.ledger import Stored
@@ -88,10 +86,8 @@ class Reviser:
             kept = {k: value for k, value in merged.items() if value is not None or k not in new}
             calls.append(Call(step.action, kept, step.call_id))
         text = stored.text and "\n".join([stored.text, *_said(list(changes.values()))])
-        pipeline = copy(self._pipeline)
-        pipeline.validator = _Regrounding(pipeline.validator, old.steps, changes)
-        run = pipeline.start(Request(text, old.source, stored.context), "enforce")
-        return run.decide(calls, confidence=old.confidence, repairs=old.repairs)
+        run = self._pipeline.start(Request(text, old.source, stored.context), "enforce")
+        return run.redecide(calls, old, changes)
 
     def _commit(self, stored: Stored, trace: Trace, by: str | None) -> Decision:
         new, catalog = trace.decision, self._pipeline.parts.catalog
@@ -106,31 +102,6 @@ class Reviser:
             ledger.end(stored.id, "stale", answered_by=by, note=note, replaced_by=new.id)
             ledger.log(stored.id, "revised", by, decision=new.id)
             return self._tickets.enter(ledger, trace, stored.row.session, logged=logged)
-
-
-class _Regrounding(Validator):
-    """What the person has now given counts as said, and the rest is as grounded as it was.
-
-    Grounding it all afresh would let an edit of one parameter clear the marks of another.
-    """
-
-    def __init__(self, validator: Validator, before: Sequence[Step], changes: Changes) -> None:
-        self._validator = validator
-        self._before = before
-        self._changes = changes
-
-    def validate(
-        self, calls: Iterable[Call], text: str | None
-    ) -> tuple[tuple[ValidCall, ...], tuple[str, ...]]:
-        valid, repairs = self._validator.validate(calls, text)
-        return tuple(self._marked(index, call) for index, call in enumerate(valid)), repairs
-
-    def _marked(self, index: int, call: ValidCall) -> ValidCall:
-        def untouched(names: Sequence[str]) -> tuple[str, ...]:
-            return tuple(name for name in names if (index, name) not in self._changes)
-
-        step = self._before[index]
-        return replace(call, ungrounded=untouched(step.ungrounded), pasted=untouched(step.pasted))
 
 
 def _said(value: Any) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from intent_gate.cli.common import ConfigOption, JsonOption, open_gate, say, say_json, say_table
-from intent_gate.cli.decide import _show as show_decision
+from intent_gate.cli.decide import show_decision
 from intent_gate.errors import UsageError
 
 if TYPE_CHECKING:

@@ -11,10 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from intent_gate.cli.common import ConfigOption, note, open_gate, say
-from intent_gate.cli.decide import ContextOption
-from intent_gate.cli.decide import _context as parse_context
-from intent_gate.cli.decide import _show as show_decision
-from intent_gate.cli.decide import _warm as warm
+from intent_gate.cli.decide import ContextOption, parse_context, show_decision, warm
 from intent_gate.errors import ExpiredTicket, GateError, TicketError, UsageError
 
 if TYPE_CHECKING:

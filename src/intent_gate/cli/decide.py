@@ -46,11 +46,11 @@ def plan(
     """Decide on an utterance with the gate's own model."""
     if (text is None) == (batch is None):
         raise UsageError("give either an utterance or `--batch FILE`")
-    known = _context(context)
+    known = parse_context(context)
     if text is not None:
         with open_gate(config) as gate:
-            _warm(gate)
-            _show(gate.plan(text, context=known), as_json)
+            warm(gate)
+            show_decision(gate.plan(text, context=known), as_json)
     elif batch is not None:
         _plan_batch(_utterances(batch), known, config)
 
@@ -71,7 +71,7 @@ def check(
     """Decide on the output of your own planner."""
     from intent_gate.decision import MODEL_SOURCE
 
-    known = _context(context)
+    known = parse_context(context)
     with open_gate(config) as gate:
         if output == "-":
             # However wide its characters, output that fills this is over the limit, and fails.
@@ -80,7 +80,7 @@ def check(
         if text is not None and source == MODEL_SOURCE:
             with progress_bars() as progress:
                 gate._parts.screen(progress)
-        _show(gate.check(output, text=text, source=source, context=known), as_json)
+        show_decision(gate.check(output, text=text, source=source, context=known), as_json)
 
 
 def _plan_batch(utterances: list[str], context: dict[str, Any], config: Path | None) -> None:
@@ -89,13 +89,13 @@ def _plan_batch(utterances: list[str], context: dict[str, Any], config: Path | N
 
     with open_gate(config, store=None) as gate:
         if utterances:
-            _warm(gate)
+            warm(gate)
         for text in utterances:
             run = gate._pipeline.start(Request(text, MODEL_SOURCE, context), "batch")
             say_json(run.plan().decision)
 
 
-def _warm(gate: "Gate") -> None:
+def warm(gate: "Gate") -> None:
     """Load first, so that progress shows and a bad set-up is an error, not a `failed` verdict."""
     if gate._parts.model is None:
         raise UsageError("`plan` needs a model, and the config says `model: null`")
@@ -118,7 +118,7 @@ def _utterances(file: str) -> list[str]:
     return utterances
 
 
-def _context(given: str) -> dict[str, Any]:
+def parse_context(given: str) -> dict[str, Any]:
     from intent_gate.config import Document
 
     document = Document.from_bytes(os.fsencode(given), "--context")
@@ -127,7 +127,7 @@ def _context(given: str) -> dict[str, Any]:
     return document.data
 
 
-def _show(decision: "Decision", as_json: bool) -> None:
+def show_decision(decision: "Decision", as_json: bool) -> None:
     if as_json:
         say_json(decision)
         return

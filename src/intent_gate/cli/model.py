@@ -1,4 +1,7 @@
-"""`model pull`."""
+"""`model pull` and `model probe`."""
+
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -37,3 +40,17 @@ def pull(as_json: JsonOption = False, config: ConfigOption = None) -> None:
         for part, file in files.items():
             if file:
                 say(f"{part:<7}  {file}")
+
+
+@app.command()
+def probe(
+    output: Annotated[Path, typer.Option(help="The .npz file to write.")],
+    rows: Annotated[int, typer.Option(min=100, help="How many bundled rows to fit on.")] = 4000,
+    config: ConfigOption = None,
+) -> None:
+    """Fit the screen's probe for the config's model, as the bundled probes were made."""
+    from intent_gate.screen.probing import write_probe
+
+    with progress_bars() as progress:
+        write_probe(load_config(config), output, rows, progress)
+    say(str(output))

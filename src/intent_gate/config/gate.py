@@ -29,8 +29,10 @@ class ScreenConfig(Section):
 
     level: Literal["full", "light", "off"] = "full"
     """`full` probes the language model, if it runs in this process. `light` never does."""
-    keep: float = Field(0.97, ge=0.5, lt=1)
+    keep: float = Field(0.95, ge=0.5, lt=1)
     """The share of commands that should get through. The lower it is, the quieter the gate."""
+    learned: FilePath | None = None
+    """Where `fit --data` keeps the rows that it was given. By default, beside the catalog."""
 
     @model_validator(mode="before")
     @classmethod

@@ -33,7 +33,7 @@ class ModelConfig(Section):
     """The model's name on that server."""
     api_key_env: str | None = None
     """The environment variable that holds the server's key."""
-    context: int = Field(2048, ge=256)
+    context: int = Field(1536, ge=256)
     """Tokens of context. Memory grows with it."""
     threads: int | None = Field(None, ge=1)
     """By default, the cores that this process may use."""
@@ -102,5 +102,5 @@ class Queue(Section):
 class Cache(Section):
     dir: FilePath | None = None
     """For models, fitted screens and prompt prefixes. By default, the user's cache folder."""
-    prefix_memory_mb: int = Field(128, ge=0)
+    prefix_memory_mb: int = Field(96, ge=0)
     prefix_disk_mb: int = Field(2048, ge=0)

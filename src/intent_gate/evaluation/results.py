@@ -23,7 +23,6 @@ Shape = Literal[
 OUTAGES = frozenset(
     {
         "deadline_exceeded",
-        "forked",
         "internal_error",
         "model_error",
         "model_unavailable",

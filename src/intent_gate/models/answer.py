@@ -61,10 +61,11 @@ class Answer:
         return chosen
 
     def write(self, grammar: str | None) -> str:
-        """Let the model write until `grammar` (in llguidance's form) is met, or it ends its turn."""
+        """Let the model write until it meets `grammar`, in llguidance's form, or ends its turn."""
         from llguidance import LLMatcher
 
-        backend, written = self._backend, []
+        backend = self._backend
+        written: list[int] = []
         matcher = LLMatcher(backend.grammar_tokenizer, grammar, log_level=0) if grammar else None
         while not (matcher and matcher.is_stopped()):
             if not (tokens := matcher.compute_ff_tokens() if matcher else []):

@@ -56,7 +56,7 @@ def load_weights(path: Path) -> Any:
 
 @cache
 def _ggml() -> ctypes.CDLL:
-    library = load_shared_library("ggml-base", lc.llama_cpp._base_path)
+    library: ctypes.CDLL = load_shared_library("ggml-base", lc.llama_cpp._base_path)
     library.ggml_get_name.restype = ctypes.c_char_p
     library.ggml_nelements.restype = ctypes.c_int64
     library.ggml_get_name.argtypes = library.ggml_nelements.argtypes = [ctypes.c_void_p]

@@ -40,7 +40,7 @@ def _reporting_to(progress: Progress, task: str) -> Any:
 
     class Bar(tqdm):
         def __init__(self, *_: Any, total: int | None = 0, initial: int = 0, **__: Any) -> None:
-            super().__init__(total=total, initial=initial, disable=True)
+            super().__init__(total=total, initial=initial, disable=True)  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
             self.n += n or 0

@@ -158,7 +158,7 @@ def minimize(
 def _direction(
     slope: np.ndarray, history: deque[tuple[np.ndarray, np.ndarray, float]]
 ) -> np.ndarray:
-    direction = -slope
+    direction: np.ndarray = -slope
     if not history:
         return direction / max(float(np.linalg.norm(slope)), 1)
     shares = []

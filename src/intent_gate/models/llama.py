@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import json
+import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -94,10 +95,11 @@ class LlamaBackend:
     def grammar_tokenizer(self) -> "LLTokenizer":
         from llguidance.llamacpp import lltokenizer_from_vocab
 
-        return lltokenizer_from_vocab(self.engine.vocab)
+        with warnings.catch_warnings(action="ignore"):  # one deprecation notice for each token
+            return lltokenizer_from_vocab(self.engine.vocab)
 
     def ends_turn(self, token: int) -> bool:
-        return lc.llama_vocab_is_eog(self.engine.vocab, token)
+        return bool(lc.llama_vocab_is_eog(self.engine.vocab, token))
 
     def spell(self, tokens: Sequence[int]) -> str:
         room, pieces = ctypes.create_string_buffer(1024), []

@@ -1,16 +1,20 @@
-"""A gate's language model: loaded on first use, and used by one call at a time."""
+"""A gate's language model: loaded on first use, and shared by taking turns."""
 
 import os
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Lock
 
 from intent_gate.config import Config
 from intent_gate.decision import Condition
 from intent_gate.errors import Failure, ModelError, UsageError
 from intent_gate.models.backend import Backend
 from intent_gate.models.queue import ModelQueue, Turn
+from intent_gate.process import PerProcess
 from intent_gate.progress import Progress, silent
+
+SERVER_SLOTS = 4
+"""How many calls one process sends to a server at once."""
 
 
 class Model:
@@ -24,8 +28,9 @@ class Model:
         self._backend = given if isinstance(given, Backend) else None
         self._loaded_by: int | None = None
         self._error: str | None = None
-        self._loading = threading.Lock()
-        self._queue = ModelQueue(config.queue.size)
+        self._loading = PerProcess(Lock)
+        slots = SERVER_SLOTS if given is None and not self.in_process else 1
+        self._queue = PerProcess(lambda: ModelQueue(config.queue.size, slots))
 
     @property
     def in_process(self) -> bool:
@@ -35,7 +40,11 @@ class Model:
         return self._config.model is not None and self._config.model.url is None
 
     def load(self, progress: Progress = silent) -> Backend:
-        with self._loading:
+        with self._loading.get():
+            if self.in_process and self._loaded_by not in (None, os.getpid()):
+                # llama.cpp's worker threads stay behind in the parent, and it would wait for them.
+                self._error = "the model was loaded before fork; warm the gate in each worker"
+                raise ModelError(self._error)
             if self._backend is None:
                 try:
                     self._backend = self._open(progress)
@@ -47,27 +56,34 @@ class Model:
 
     @contextmanager
     def use(self, turn: Turn) -> Iterator[Backend]:
-        """Wait for the model, then have it alone."""
-        if self.in_process and self._loaded_by not in (None, os.getpid()):
-            # llama.cpp's worker threads stay behind in the parent, and it would wait for them.
-            raise Failure("forked", "the model was loaded before fork; load it in each worker")
+        """Wait for a turn at the model."""
         try:
             backend = self.load()
         except ModelError as error:
             raise Failure("model_unavailable", str(error)) from None
-        with self._queue.take(turn):
-            yield backend
+        with self._queue.get().take(turn):
+            if backend is not self._backend:
+                raise Failure("model_unavailable", "the gate was closed")
+            try:
+                yield backend
+            except Failure as failure:
+                if failure.reason in ("model_error", "model_unavailable"):
+                    self._error = f"its last call failed: {failure.detail}"
+                raise
+            self._error = None
 
     def condition(self) -> Condition:
         model = self._config.model
         label = model.label if model and self._given is None else type(self._given).__name__
-        state = "not loaded yet" if self._backend is None else f"{self._queue.waiting} waiting"
+        waiting = self._queue.get().waiting
+        state = "not loaded yet" if self._backend is None else f"loaded, {waiting} waiting"
         return Condition(ok=self._error is None, detail=f"{label}: {self._error or state}")
 
     def close(self) -> None:
-        if self._loaded_by == os.getpid() and self._backend is not None:
-            with self._queue.take(Turn()), self._loading:
-                self._backend.close()
+        if self._loaded_by == os.getpid():
+            with self._queue.get().take(Turn(background=True)), self._loading.get():
+                if self._backend is not None:
+                    self._backend.close()
                 self._backend = self._loaded_by = None
 
     def _open(self, progress: Progress) -> Backend:

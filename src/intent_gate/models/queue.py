@@ -1,4 +1,4 @@
-"""Taking turns at a model, which can serve one call at a time."""
+"""Taking turns at a model, which can serve only so many calls at a time."""
 
 import threading
 from collections import deque
@@ -29,12 +29,12 @@ class Turn:
 class ModelQueue:
     """First come, first served, except that background work waits for every live call."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, slots: int = 1) -> None:
         self._size = size
+        self._free = slots
         self._changed = threading.Condition()
         self._live: deque[object] = deque()
         self._background: deque[object] = deque()
-        self._busy = False
 
     @property
     def waiting(self) -> int:
@@ -44,20 +44,20 @@ class ModelQueue:
     def take(self, turn: Turn) -> Iterator[None]:
         line, me = self._background if turn.background else self._live, object()
         with self._changed:
-            if len(line) >= self._size + (not self._busy):
+            if len(line) >= self._size + self._free:
                 raise Failure("queue_full", f"{len(line)} calls are waiting for the model already")
             line.append(me)
             try:
-                while self._busy or (self._live or self._background)[0] is not me:
+                while not self._free or (self._live or self._background)[0] is not me:
                     self._changed.wait(turn.remaining())
                 turn.remaining()
             finally:
                 line.remove(me)
                 self._changed.notify_all()
-            self._busy = True
+            self._free -= 1
         try:
             yield
         finally:
             with self._changed:
-                self._busy = False
+                self._free += 1
                 self._changed.notify_all()

@@ -1,17 +1,18 @@
 """An action's parameters, by the way that each is filled."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from intent_gate.catalog import Action
 from intent_gate.numbers import find_numbers
 from intent_gate.propose.tokens import Token, locate, tokenize
+from intent_gate.text import words
 
 # With nothing before it to refer to, "delete it" has not said what to delete.
-_POINTERS = frozenset(
-    "it this that these those them him her one ones thing something someone somebody "
-    "here there the a an my some".split()
+_POINTER = re.compile(
+    "it|this|that|these|those|them|him|her|ones?|thing|some(thing|one|body)?|t?here|the|an?|my"
 )
 
 ABSENT = "none"
@@ -64,9 +65,17 @@ class Utterance:
     def quote(self, span: tuple[int, int]) -> str | None:
         """The text of a span; None if it only points at something."""
         tokens = self.tokens[span[0] : span[1] + 1]
-        if all(token.word in _POINTERS for token in tokens):
+        if all(_POINTER.fullmatch(token.word) for token in tokens):
             return None
         return self.text[tokens[0].start : tokens[-1].end]
+
+    def hints_at(self, field: Field) -> bool:
+        """Whether an option, or the name of a yes-or-no parameter, is said in some form."""
+        names = (
+            field.name if isinstance(option, bool) else str(option) for option in field.options
+        )
+        stems = {word[:4] for name in names for word in words(name)}
+        return any(word[:4] in stems for word in words(self.text))
 
     def numbers(self) -> dict[tuple[int, int], float]:
         """Each number that is said, by its span."""

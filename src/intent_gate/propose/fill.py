@@ -3,13 +3,14 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING, Any
 
 from intent_gate.catalog import Action
 from intent_gate.propose.fields import ABSENT, Field, Utterance, fields_of
 from intent_gate.propose.tagger import Guess
 from intent_gate.propose.whole import shape
+from intent_gate.text import words
 
 if TYPE_CHECKING:
     from intent_gate.models.answer import Answer
@@ -20,6 +21,8 @@ TRUST = 0.5
 """The power to which the model's probabilities are raised when it joins the tagger."""
 UNSAID = 0.25
 """The model's probability of "none" at which a value is left out. Models lean to saying one."""
+UNSAID_UNHINTED = 0.02
+"""The same for an optional choice of which no word occurs in the utterance."""
 
 
 class Filler:
@@ -79,7 +82,9 @@ class Filler:
     def _asked(self, field: Field) -> Any:
         numbers = [n for span, n in self._utterance.numbers().items() if span[0] not in self._taken]
         nothing_left = {"number": not numbers, "quoted": not self._free_stretches()}
-        if nothing_left.get(field.kind) or self._model().chance_of(f" {ABSENT}") >= UNSAID:
+        guessing = field.kind == "option" and field.name not in self._action.required
+        bar = UNSAID_UNHINTED if guessing and not self._utterance.hints_at(field) else UNSAID
+        if nothing_left.get(field.kind) or self._model().chance_of(f" {ABSENT}") >= bar:
             self._settled += _line(field, None)
             return None
         model = self._model()
@@ -96,7 +101,8 @@ class Filler:
             written = model.write(f'start: " " value "\\n"\nvalue: {rule}')
             return None if model.cut_off else json.loads(written)
         span = self._utterance.span_of(model.write(self._span_grammar()), self._taken)
-        return span and self._utterance.quote(span)
+        value = span and self._utterance.quote(span)
+        return None if value and words(value) == words(field.name) else value  # "my account"
 
     def _free_stretches(self) -> list[list[str]]:
         """The stretches that no parameter has taken, as words and the gaps between them."""
@@ -105,7 +111,7 @@ class Filler:
         for taken, run in groupby(numbered, key=lambda pair: pair[0] in self._taken):
             if not taken:
                 cuts = [cut for _, token in run for cut in (token.start, token.end)]
-                stretches.append([text[a:b] for a, b in zip(cuts, cuts[1:], strict=False) if a < b])
+                stretches.append([text[a:b] for a, b in pairwise(cuts) if a < b])
         return stretches
 
     def _span_grammar(self) -> str:

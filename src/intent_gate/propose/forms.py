@@ -9,6 +9,7 @@ from intent_gate.catalog import Action, Case, Catalog
 from intent_gate.config import Document
 from intent_gate.models import Message
 from intent_gate.propose.fields import Field, fields_of
+from intent_gate.propose.whole import summary
 
 SOURCE = files(__package__).joinpath("prompts/fill.yaml").read_bytes()
 SHOTS = 6
@@ -28,8 +29,12 @@ def form(name: str, action: Action, cases: Sequence[Case]) -> list[Message]:
     """Everything before the utterance. Its last message ends where the utterance begins."""
     instructions, demonstrations = _frame()
     shots = pick_shots(name, action, cases)
-    shows_absence = any(value is None for _, values in shots for value in values.values())
-    lead = [] if shows_absence and len(shots) >= SHOTS else demonstrations
+    lead = [] if len(shots) >= SHOTS else demonstrations
+    if len(shots) < SHOTS or all(None not in values.values() for _, values in shots):
+        # Asking in the description's own words says no value, which shows how to leave one out.
+        bare = summary(action).split(". ")[0].split(",")[0].rstrip(".").lower()
+        if bare:
+            shots.insert(len(shots) // 2, (bare, dict.fromkeys(action.properties)))
     return [Message("system", instructions), *lead, *_turns(action, shots)]
 
 
@@ -53,8 +58,9 @@ def pick_shots(name: str, action: Action, cases: Sequence[Case]) -> list[Shot]:
 
 def _turns(action: Action, shots: list[Shot]) -> list[Message]:
     fields = fields_of(action)
-    lines = [f"Form: {' '.join(action.description.split())}", *map(_describe, fields), ""]
-    heading, turns = "\n".join(lines), []
+    lines = [f"Form: {summary(action)}", *map(_describe, fields), ""]
+    heading = "\n".join(lines)
+    turns: list[Message] = []
     for text, values in shots:
         answer = "".join(f"{f.name}: {f.spell(values[f.name])}\n" for f in fields)
         turns += Message("user", f"{heading}Request: {text}"), Message("assistant", answer)

@@ -1,8 +1,7 @@
 """Getting a plan out of the model, by the fastest way that the set-up allows."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from intent_gate.catalog import Case, Catalog
 from intent_gate.config import Config
@@ -21,32 +20,37 @@ _CANDIDATES = 4
 
 class Proposer:
     def __init__(
-        self, config: Config, catalog: Catalog, traffic: Sequence[Case], model: Model
+        self, config: Config, catalog: Catalog, model: Model, routed: "Routed | None" = None
     ) -> None:
         self._config = config
         self._catalog = catalog
-        self._traffic = traffic
         self._model = model
+        self._routed = routed
+        self._shots = whole.first_shots(catalog)
 
-    @cached_property
-    def _routed(self) -> "Routed | None":
-        """The fast path needs the screen's routes, and the model's own logits."""
-        screened = self._config.screen.level != "off"
-        if not (self._config.decoding.prompt == "routed" and screened and self._model.in_process):
-            return None
+    @classmethod
+    def load(
+        cls,
+        config: Config,
+        catalog: Catalog,
+        traffic: Sequence[Case],
+        model: Model,
+        progress: Progress,
+    ) -> Self:
+        """With the fast path, if there are routes from a screen and logits from the model."""
+        screened = config.screen.level != "off"
+        if not (config.decoding.prompt == "routed" and screened and model.in_process):
+            return cls(config, catalog, model)
         from intent_gate.propose.routed import Routed
 
-        return Routed(self._config, self._catalog, self._traffic, self._model)
+        routed = Routed(config, catalog, traffic, model)
+        routed.tagger.load(progress)
+        return cls(config, catalog, model, routed)
 
     @property
     def fingerprint(self) -> str:
-        prompt = whole.messages(self._catalog, list(self._catalog), "")
+        prompt = whole.messages(self._catalog, self._shots, list(self._catalog), "")
         return digest(prompt, self._routed and self._routed.fingerprint)
-
-    def fit(self, progress: Progress) -> None:
-        """What can be prepared without the language model."""
-        if self._routed:
-            self._routed.tagger.warm(progress)
 
     def warm(self, progress: Progress) -> None:
         self._model.load(progress)
@@ -69,7 +73,8 @@ class Proposer:
             }
             decoding = decoding.model_copy(update=changes)
         likely = self._likely(reading)
-        prompt = whole.messages(self._catalog, whole.listed(self._catalog, likely), text, note)
+        listed = whole.listed(self._catalog, likely)
+        prompt = whole.messages(self._catalog, self._shots, listed, text, note)
         schema = None
         if decoding.prompt in ("routed", "schema"):
             schema = whole.plan_schema(self._catalog, likely, self._config.limits.steps)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from importlib.resources import files
 from typing import TYPE_CHECKING, cast
 
@@ -71,12 +71,8 @@ class Routed:
                     continue
                 utterance = Utterance(route.text)
                 guesses = self.tagger.guesses(name, utterance) if english else [Guess()]
-                filler = Filler(
-                    self._catalog[name],
-                    utterance,
-                    guesses,
-                    lambda n=name, u=utterance: session.open(self._form(n), f" {u.text}"),
-                )
+                ask = partial(session.open, self._form(name), f" {utterance.text}")
+                filler = Filler(self._catalog[name], utterance, guesses, ask)
                 steps.append({"action": name, "parameters": filler.fill()})
         return Completion(
             json.dumps({"steps": steps}, ensure_ascii=False),

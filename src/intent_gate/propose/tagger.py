@@ -1,10 +1,9 @@
 """Reading parameters straight off an utterance, where the catalog has examples enough to learn."""
 
-import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -54,17 +53,24 @@ class Tagger:
         self._cases = cases
         self._cache = ArrayCache(config.cache_dir / "screen")
         self._models: dict[str, Linear] = {}
-        self._fitting = threading.Lock()
 
     @cached_property
     def fingerprint(self) -> str:
         return digest(METHOD, self._lessons)
 
-    def warm(self, progress: Progress) -> None:
+    def load(self, progress: Progress) -> None:
+        """Take each tagger from the cache, or fit it. An edit refits only those that it touches."""
         encoded: dict[tuple[str, str], Sentence] = {}
-        wanted = [(a, f) for a in self._catalog for f in self._tagged(a)]
-        for done, (action, parameter) in enumerate(wanted, 1):
-            self._model(action, parameter, encoded)
+        wanted = {_subject(name, f): f for name in self._catalog for f in self._tagged(name)}
+        if wanted:
+            self._encoder = Encoder.load(downloads=self._config.downloads, progress=progress)
+        for done, (subject, parameter) in enumerate(wanted.items(), 1):
+            lessons = self._lessons[subject]
+            arrays = self._cache.get_or_make(
+                f"tagger-{digest(METHOD, REPO, subject, lessons)}",
+                partial(self._fit, parameter, lessons, encoded),
+            )
+            self._models[subject] = Linear.from_arrays(arrays, "tagger")
             if encoded:
                 progress("learning parameters", done, len(wanted))
 
@@ -88,7 +94,7 @@ class Tagger:
     def _options(
         self, parameter: Field, sentence: Sentence, utterance: Utterance
     ) -> Iterator[tuple[Any, frozenset[int], float]]:
-        model = self._model(sentence.action, parameter, {})
+        model = self._models[_subject(sentence.action, parameter)]
         if parameter.kind == "option":
             chances = softmax(model.scores(sentence.whole, word_grams(sentence.words))).tolist()
             for value, chance in zip([*parameter.options, None], chances, strict=True):
@@ -131,20 +137,6 @@ class Tagger:
                     learnt[subject] = {n for n in counts if enough and counts[n] >= MIN_SAID}
         return learnt
 
-    def _model(
-        self, action: str, parameter: Field, encoded: dict[tuple[str, str], Sentence]
-    ) -> Linear:
-        subject = _subject(action, parameter)
-        if subject not in self._models:
-            with self._fitting:
-                lessons = self._lessons[subject]
-                arrays = self._cache.get_or_make(
-                    f"tagger-{digest(METHOD, REPO, subject, lessons)}",
-                    lambda: self._fit(parameter, lessons, encoded),
-                )
-                self._models[subject] = Linear.from_arrays(arrays, "tagger")
-        return self._models[subject]
-
     def _fit(
         self, parameter: Field, lessons: list[Lesson], encoded: dict[tuple[str, str], Sentence]
     ) -> Arrays:
@@ -170,7 +162,7 @@ class Tagger:
 
     def _encode(self, action: str, utterance: Utterance) -> Sentence:
         said = [token.word for token in utterance.tokens]
-        whole, each = Encoder.load(downloads=self._config.downloads).encode(said)
+        whole, each = self._encoder.encode(said)
         return Sentence(action, said, whole, each.astype(np.float16))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 _OPENING = "\"'“‘«¿¡"
 _CLOSING = "\"'”’».,!?;:…"
@@ -27,7 +28,7 @@ def tokenize(text: str) -> list[Token]:
         cuts = [start, end]
         if end - start > 2 and text[end - 2 : end].lower() in ("'s", "’s"):
             cuts.insert(1, end - 2)
-        for left, right in zip(cuts, cuts[1:], strict=False):
+        for left, right in pairwise(cuts):
             if left < right:
                 tokens.append(Token(text[left:right].lower().replace("’", "'"), left, right))
     return tokens

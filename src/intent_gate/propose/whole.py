@@ -21,17 +21,27 @@ MAX_DEPTH = 6
 _KEPT = ("type", "enum", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
 
 
-def messages(catalog: Catalog, names: Sequence[str], text: str, note: str = "") -> list[Message]:
+Shot = tuple[str, list[Any]]
+
+
+def first_shots(catalog: Catalog) -> dict[str, Shot]:
+    """For each action, its first example that says a parameter."""
+    shots: dict[str, Shot] = {}
+    for case in catalog.cases:
+        if len(case.expected) == 1 and (step := case.expected[0]).action not in shots:
+            said = {key: value for key, value in step.parameters.items() if value is not None}
+            if said:
+                shots[step.action] = case.text, [{"action": step.action, "parameters": said}]
+    return shots
+
+
+def messages(
+    catalog: Catalog, examples: Mapping[str, Shot], names: Sequence[str], text: str, note: str = ""
+) -> list[Message]:
     """The prompt for a choice among `names`. Only its last message depends on the utterance."""
     listing = "\n".join(signature(name, catalog[name]) for name in names)
     system = INSTRUCTIONS.format(actions=listing) + (f"\n{note}" if note else "")
-    commands: dict[str, tuple[str, list[Any]]] = {}
-    for case in catalog.cases:
-        if len(case.expected) == 1 and (step := case.expected[0]).action in names:
-            said = {key: value for key, value in step.parameters.items() if value is not None}
-            if said and step.action not in commands:
-                commands[step.action] = case.text, [{"action": step.action, "parameters": said}]
-    shots = [commands[name] for name in names if name in commands][:SHOTS]
+    shots = [examples[name] for name in names if name in examples][:SHOTS]
     for position, talk in enumerate(TALK):
         shots.insert(2 * position + 1, (talk, []))
     prompt = [Message("system", system)]

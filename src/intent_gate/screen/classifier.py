@@ -86,7 +86,8 @@ def row_weights(rows: Sequence[Row]) -> np.ndarray:
     shares = MIX | {label: size * per_unit for label, size in actions.items()}
     if not actions:  # then the bundled requests stand in for the commands
         shares[UNSUPPORTED] = 1 - shares[TALK]
-    return weights * np.array([len(rows) * shares[r.label] / totals[r.label] for r in rows], "f4")
+    weights *= np.array([len(rows) * shares[r.label] / totals[r.label] for r in rows], "f4")
+    return weights
 
 
 def yardstick(rows: Sequence[Row]) -> np.ndarray:

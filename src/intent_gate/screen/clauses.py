@@ -6,14 +6,16 @@ from functools import cache
 from intent_gate.screen.light import Light, Odds
 from intent_gate.text import spoken
 
-_LINK = r"(?:and|then|also|plus|after that|afterwards|finally)\b"
+_LINK = r"(?:and|then|also|after that|afterwards)\b"
 _JOINT = re.compile(rf"(?:[,;.!?]+\s+|\s+(?={_LINK}))(?:{_LINK},?\s+)*", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
 # A second half that leans on the first is more of the same request: "email Sam and tell him…".
-_POINTS_BACK = frozenset({"it", "him", "her", "them", "that", "those", "one", "so"})
+_POINTS_BACK = frozenset({"it", "him", "her", "them", "those", "so"})
 
 MAX_JOINTS = 16
-SURE = 0.5
+# How sure the screen must be of each side: "then" all but announces a second request, "and" may
+# join anything, and a comma mostly sets off a reason ("it's late, dim the lights").
+_AFTER_THEN, _AFTER_AND, _AFTER_COMMA = 0.2, 0.6, 0.85
 
 
 def split(text: str, light: Light) -> list[tuple[str, Odds]]:
@@ -26,9 +28,7 @@ def split(text: str, light: Light) -> list[tuple[str, Odds]]:
     joints = [
         joint
         for joint in _JOINT.finditer(text)
-        if len(rest := spoken(text[joint.end() :])) > 0
-        and rest[0] in light.openers
-        and not any(start < joint.start() < end for start, end in quoted)
+        if not any(start < joint.start() < end for start, end in quoted)
     ][:MAX_JOINTS]
 
     @cache
@@ -36,14 +36,23 @@ def split(text: str, light: Light) -> list[tuple[str, Odds]]:
         return light.odds(spoken(text[start:end]))
 
     def are_two(joint: re.Match[str], start: int, end: int) -> bool:
-        left, right = odds(start, joint.start()), odds(joint.end(), end)
-        if min(left.actions.max(), right.actions.max()) < SURE:
-            return False
         first, second = spoken(text[start : joint.start()]), spoken(text[joint.end() : end])
-        linked = bool(spoken(joint[0]))
-        if left.actions.argmax() != right.actions.argmax():
-            return linked or min(len(first), len(second)) > 2
-        return linked and min(len(first), len(second)) > 2 and _POINTS_BACK.isdisjoint(second)
+        if not first or not second:
+            return False
+        links, opens = set(spoken(joint[0])), second[0] in light.openers
+        announced = bool(links - {"and"})
+        stands_alone = min(len(first), len(second)) > 1 and _POINTS_BACK.isdisjoint(second[:3])
+        if not (announced or (stands_alone and (opens or links))):
+            return False
+        left, right = odds(start, joint.start()).actions, odds(joint.end(), end).actions
+        sure = _AFTER_THEN if announced else _AFTER_AND if links and opens else _AFTER_COMMA
+        if min(left.max(), right.max()) < sure:
+            return False
+        if left.argmax() != right.argmax():
+            return True
+        # Two requests for one action run in parallel: "turn on the … light and turn off the …".
+        echoed = first[0] == second[0] or any(len(w) > 3 and w in first for w in second)
+        return bool(links) and stands_alone and opens and (announced or echoed)
 
     spans, start = [], 0
     for index, joint in enumerate(joints):

@@ -23,7 +23,6 @@ MIN_EXAMPLES = 3
 
 # Cosine similarities at which a bundled row, or the centre of a topic, means what a user's does.
 _SAME_ROW, _SAME_TOPIC = 0.7, 0.6
-_MAY_BE_REQUESTS = ("state_question", "casual_chat")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +51,8 @@ def _read(path: Path) -> list[Row]:
 
 
 def _no_action(category: str | None) -> str:
-    return UNSUPPORTED if category == "unsupported" else TALK
+    # "Is the light on?" asks for something, though not for the light to be switched.
+    return UNSUPPORTED if category in ("unsupported", "state_question") else TALK
 
 
 def _rows(cases: Sequence[Case], origin: Literal["catalog", "traffic"]) -> list[Row]:
@@ -93,7 +93,7 @@ def without_clashes(rows: list[Row], vectors: np.ndarray) -> np.ndarray:
             actions[row.label].append(index)
         elif row.origin == "bundle" and row.label == UNSUPPORTED:
             topics[row.topic].append(index)
-        elif row.topic in _MAY_BE_REQUESTS:
+        elif row.topic == "casual_chat":  # a catalog may have an action for jokes or greetings
             chatter.append(index)
     keep = np.ones(len(rows), bool)
     if not actions:

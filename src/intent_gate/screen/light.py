@@ -11,13 +11,13 @@ from intent_gate.catalog import Case, Catalog
 from intent_gate.models.arrays import ArrayCache, Arrays
 from intent_gate.models.encoder import REPO, Encoder
 from intent_gate.models.linear import softmax
-from intent_gate.progress import Progress
+from intent_gate.progress import Progress, silent
 from intent_gate.screen import corpus, language
-from intent_gate.screen.classifier import Classifier, yardstick
-from intent_gate.screen.corpus import MIN_EXAMPLES, TALK, UNSUPPORTED, Row
+from intent_gate.screen.classifier import MIX, Classifier, yardstick
+from intent_gate.screen.corpus import MIN_EXAMPLES, TALK, Row
 from intent_gate.screen.embeddings import embed
 from intent_gate.screen.language import Languages
-from intent_gate.text import digest, spoken, words
+from intent_gate.text import digest, spoken
 
 METHOD = 1
 """Raised whenever fitting changes, so that cached screens are fitted again."""
@@ -70,20 +70,22 @@ class Light:
         progress: Progress,
     ) -> Self:
         rows = corpus.gather(catalog, traffic)
-        descriptions = [f"{' '.join(words(n))}: {a.description}" for n, a in catalog.items()]
-        fingerprint = digest(
+        counts = Counter(row.label for row in rows)
+        described = [name for name in catalog if counts[name] < MIN_EXAMPLES]
+        # Descriptions are not fitted on, so all catalogs without examples share one fit.
+        fitted = digest(
             METHOD,
             REPO,
-            descriptions,
+            bool(described),
             [(row.text, row.label, row.topic, row.origin) for row in rows],
-            language.FILE.read_bytes(),
+            language.FILE.read_text("utf-8"),
         )
-
-        def fit() -> Arrays:
-            vectors = embed([" ".join(spoken(d)) for d in descriptions], encoder, cache, progress)
-            return {"descriptions": vectors, **_fit(catalog, rows, encoder, cache, progress)}
-
-        return cls(catalog, encoder, cache.get_or_make(f"light-{fingerprint}", fit), fingerprint)
+        arrays = cache.get_or_make(
+            f"light-{fitted}", lambda: _fit(rows, described, encoder, cache, progress)
+        )
+        texts = [" ".join(spoken(f"{name} {catalog[name].description}")) for name in described]
+        arrays["descriptions"] = embed(texts, encoder, cache, silent)
+        return cls(catalog, encoder, arrays, digest(fitted, texts))
 
     @property
     def without_examples(self) -> list[str]:
@@ -98,28 +100,25 @@ class Light:
         if not self._described:
             return Odds(talk, other, actions)
         # Any request that the examples do not explain may be for one of these.
-        nearness = self._descriptions[self._described] @ vector
+        nearness = self._descriptions @ vector
         actions[self._described] = other * softmax(_SHARPNESS * nearness.astype(float))
         return Odds(talk, 0, actions)
 
 
 def _fit(
-    catalog: Catalog, rows: list[Row], encoder: Encoder, cache: ArrayCache, progress: Progress
+    rows: list[Row], described: list[str], encoder: Encoder, cache: ArrayCache, progress: Progress
 ) -> Arrays:
     languages = Languages.fit(rows)
-    counts = Counter(row.label for row in rows)
-    learnt = {name for name in catalog if counts[name] >= MIN_EXAMPLES}
     vectors = embed([row.text for row in rows], encoder, cache, progress)
-    keep = corpus.without_clashes(rows, vectors)
-    keep &= [row.label in learnt or row.label in (TALK, UNSUPPORTED) for row in rows]
+    keep = corpus.without_clashes(rows, vectors) & [row.label not in described for row in rows]
     rows, vectors = [row for row, kept in zip(rows, keep, strict=True) if kept], vectors[keep]
     classifier = Classifier.fit(rows, vectors, progress)
 
     talk, unsupported = classifier.held_out.T
-    if len(learnt) < len(catalog):
+    if described:
         command, wanted = 1 - talk, [row.label != TALK for row in rows]
     else:
-        command, wanted = 1 - talk - unsupported, [row.label in learnt for row in rows]
+        command, wanted = 1 - talk - unsupported, [row.label not in MIX for row in rows]
     first_words = Counter(
         row.text.split()[0]
         for row in rows

@@ -1,10 +1,13 @@
 """Finding the probe for a model: a bundled one that fits it, or one that is fitted now."""
 
+from contextlib import closing
+from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from intent_gate.errors import Failure, ModelError
+from intent_gate.config import Config
+from intent_gate.errors import Failure, ModelError, UsageError
 from intent_gate.models import Model, Turn
 from intent_gate.models.arrays import ArrayCache, read_arrays
 from intent_gate.models.encoder import Encoder
@@ -36,6 +39,17 @@ def find_probe(model: Model, encoder: Encoder, cache: ArrayCache, progress: Prog
 
     stamp = digest([path.read_bytes()[-4096:] for path in sorted(SHIPPED.glob("*.npz"))])
     return Probe.from_arrays(cache.get_or_make(f"{key}-{stamp}", lambda: find().arrays()))
+
+
+def write_probe(config: Config, output: Path, size: int, progress: Progress) -> None:
+    with closing(Model(config)) as model:
+        if not model.in_process:
+            raise UsageError("a probe needs a model that runs in this process")
+        model.load(progress)
+        encoder = Encoder.load(downloads=config.downloads, progress=progress)
+        probe = fit_probe(model, encoder, ArrayCache(config.cache_dir / "screen"), size, progress)
+    with output.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **probe.arrays())
 
 
 def fit_probe(

@@ -1,0 +1,150 @@
+"""The screen, with the real encoder. Accuracy is the replay's business; these are promises."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+
+from intent_gate import Catalog, Gate
+from intent_gate.config import Config
+from intent_gate.models.encoder import Encoder
+from intent_gate.screen import corpus
+from intent_gate.store.journal.reader import read_entries
+from intent_gate.testing import ScriptedModel, calls
+
+pytestmark = pytest.mark.model
+
+BANK = Path(__file__).parents[2] / "benchmarks/data/bank-catalog.yaml"
+SMALL = {"preset": "smollm2-135m", "threads": 1}
+TALK = "I had a long day, and my feet are killing me"
+SEARCH = calls(("web.search", {"query": TALK}))
+
+
+@pytest.fixture(scope="module")
+def light():
+    with Gate.from_config(model=None, store=None, screen="light") as gate:
+        yield gate
+
+
+def test_probabilities_cover_the_actions_and_none(light):
+    screening = light.screen("turn off the kitchen lights")
+    assert screening.probabilities.keys() == {*Catalog.load(Config().catalog), "none"}
+    assert sum(screening.probabilities.values()) == pytest.approx(1)
+    assert screening.actions == ("lights.set",)
+    assert screening.confidence == screening.probabilities["lights.set"] > 0.9
+
+
+def test_typing_style_makes_no_difference(light):
+    assert light.screen("Will it RAIN, tomorrow?!") == light.screen("will it rain tomorrow")
+
+
+def test_what_the_catalog_cannot_do_has_its_own_reason(light):
+    assert light.screen("how many calories are in a boiled egg").reason == "unsupported"
+    assert light.screen(TALK).reason == "conversation"
+
+
+def test_every_entry_point_abstains_alike_and_asks_no_planner(make_gate, tmp_path):
+    model, asked = ScriptedModel(SEARCH), []
+    gate = make_gate(model=model, screen="light", store=f"sqlite:///{tmp_path}/gate.db")
+    decisions = gate.plan(TALK), gate.wrap(asked.append)(TALK), gate.check(SEARCH, TALK)
+    assert len({(d.verdict, d.reason, d.confidence, d.steps) for d in decisions}) == 1
+    assert (decisions[0].verdict, asked, model.prompts) == ("no_action", [], [])
+    gate._journal.flush()
+    (entry,) = read_entries(gate._database, id=decisions[2].id)
+    assert [call.action for call in entry.suppressed] == ["web.search"]
+
+
+def test_only_a_models_plans_are_screened(light):
+    assert light.check(SEARCH, TALK, source="planner.rule").verdict == "allow"
+
+
+def test_a_step_that_was_not_asked_for_lowers_the_confidence(light):
+    said = "will it rain in Oslo"
+    weather, delete = ("weather.get", {"location": "Oslo"}), ("file.delete", {"path": "Oslo"})
+    assert light.check(calls(weather), said).confidence > 0.9
+    for steps in [delete], [weather, delete], [weather, weather], []:
+        assert light.check(calls(*steps), said).confidence < 0.1
+
+
+@pytest.mark.parametrize(
+    ("text", "actions"),
+    [
+        ("put on some jazz and then dim the lights", "media.play lights.set"),
+        ("Wake me at six. Will it rain tomorrow?", "alarm.set weather.get"),
+        ("turn on the hall light and turn off the porch light", "lights.set lights.set"),
+        ("mute the speaker, check my inbox and book a cab", "volume.set email.read taxi.book"),
+        ("what's the weather in Trinidad and Tobago", "weather.get"),
+        ("add milk, eggs and flour to the shopping list", "todo.add"),
+        ("email Sam and tell him that I am running late", "email.send"),
+        ('tweet "turn off the lights and play some jazz"', "social.post"),
+    ],
+)
+def test_requests_are_told_apart_and_values_are_not(light, text, actions):
+    assert light.screen(text).actions == tuple(actions.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["schalte bitte die Lampe im Flur ein", "¿va a llover esta tarde?", "把灯关掉", "выключи свет"],
+)
+def test_another_language_is_passed_on_without_a_confidence(light, text):
+    screening = light.screen(text)
+    assert (screening.abstain, screening.reason) == (False, "other_language")
+    assert screening.confidence is None
+
+
+def test_a_foreign_name_leaves_a_sentence_english(light):
+    assert light.screen("what's the weather like in São José dos Campos").actions == (
+        "weather.get",
+    )
+
+
+def test_keeping_more_commands_lowers_the_threshold(make_gate):
+    gates = [make_gate(screen={"level": "light", "keep": keep}) for keep in (0.9, 0.95, 0.99)]
+    thresholds = [gate._parts.screen().threshold for gate in gates]
+    assert thresholds[0] > thresholds[1] > thresholds[2]
+
+
+def test_the_bundle_does_not_suppress_a_users_own_actions(make_gate):
+    gate = make_gate(catalog=BANK, screen="light")
+    # The bundle has the first as unsupported, and the second under an action of its own.
+    balance = next(row.text for row in corpus.bundled() if row.topic == "bank.balance")
+    assert gate.screen(balance).actions == ("account.balance",)
+    assert gate.screen("send thirty dollars to Priya").actions == ("transfer.send",)
+    assert gate.screen("turn off the kitchen lights").reason == "unsupported"
+    assert gate.screen(TALK).reason == "conversation"
+
+
+def test_with_descriptions_alone_talk_is_dropped_and_there_is_no_confidence(make_gate):
+    tools = [
+        {"name": "create_issue", "description": "Open an issue in the bug tracker."},
+        {"name": "run_query", "description": "Run a SQL query on the warehouse."},
+    ]
+    gate = make_gate(catalog=tools, screen="light")
+    talk, request = gate.screen(TALK), gate.screen("file a bug about the login page")
+    assert (talk.abstain, talk.confidence) == (True, None)
+    assert (request.abstain, request.confidence, request.actions) == (False, None, ())
+    assert request.probabilities["create_issue"] > request.probabilities["run_query"]
+    assert "no confidence" in gate.health().parts["screen"].detail
+
+
+def test_changing_an_example_encodes_that_example_alone(make_gate, write, monkeypatch, tmp_path):
+    make_gate(catalog=BANK, screen="light").warm()
+    catalog = yaml.safe_load(BANK.read_text())
+    novel = f"how flush is the {tmp_path.parent.name} kitty"
+    catalog["actions"]["account.balance"]["examples"][0] = novel
+    encoded, encode = [], Encoder.encode
+    monkeypatch.setattr(Encoder, "encode", lambda e, w: encoded.append(w) or encode(e, w))
+    gate = make_gate(catalog=write("bank.yaml", yaml.safe_dump(catalog)), screen="light")
+    gate.warm()
+    assert len(encoded) <= 1
+    assert gate.screen(novel).actions == ("account.balance",)
+
+
+def test_the_probe_is_asked_only_where_it_could_change_the_answer(make_gate):
+    gate = make_gate(model=SMALL, screen="full")
+    assert not gate.screen(TALK).probed
+    assert not gate.screen("set an alarm for seven tomorrow").probed
+    texts = (row.text for row in corpus.bundled() if row.topic == "near_miss")
+    probed = next(s for s in map(gate.screen, texts) if s.probed)
+    assert sum(probed.probabilities.values()) == pytest.approx(1)
