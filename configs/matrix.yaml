@@ -1,7 +1,10 @@
 # intent-gate bench configs/matrix.yaml
 # The samples are sized for about 20 minutes on two cores, once the models are prepared.
 
-models: [smollm2-135m, smollm2-360m, smollm2-1.7b] # each at its preset's quantization
+models:
+  - {preset: smollm2-135m, quantization: Q8_0}
+  - {preset: smollm2-360m, quantization: Q8_0}
+  - {preset: smollm2-1.7b, quantization: Q4_0}
 decodings: [greedy]
 pipelines: [raw, chat, schema, gate]
 
@@ -12,8 +15,8 @@ exclude:
   - {model: smollm2-1.7b, pipeline: schema, suites: [copy]}
 
 include:
-  - {model: smollm2-360m, quantization: Q8_0, pipeline: chat}
-  - {model: smollm2-360m, quantization: Q8_0, pipeline: gate, suites: [curated]}
+  - {model: smollm2-360m, quantization: Q4_0, pipeline: chat}
+  - {model: smollm2-360m, quantization: Q4_0, pipeline: gate, suites: [curated]}
   - {model: smollm2-135m, pipeline: chat, decoding: {temperature: 0.7, seed: 1, repeats: 3}}
   - {model: smollm2-135m, pipeline: schema, decoding: {repeats: 2}, suites: [curated]}
 

@@ -52,8 +52,8 @@ class Cell:
 def expand(matrix: MatrixFile, document: Document) -> list[Cell]:
     """The cross product, less what is excluded, and then what is included."""
     suites, tokens = matrix.suites.names, matrix.max_tokens
-    for key, rules in (("exclude", matrix.exclude), ("include", matrix.include)):
-        for index, rule in enumerate(rules):
+    for key in ("exclude", "include"):
+        for index, rule in enumerate(getattr(matrix, key)):
             for name in set(rule.suites or ()) - set(suites):
                 message = f"`{name}` is not among the matrix's `suites`"
                 raise ConfigError(document.problem((key, index, "suites"), message))

@@ -56,7 +56,7 @@ def read_bfcl(path: Path, size: int | None, seed: int) -> list[Question]:
     truths = None if "irrelevance" in path.name.lower() else _truths(path)
     category = re.sub(r"^BFCL_v\d+_", "", path.stem)
     questions = []
-    for row, asked in stratified(rows, size, seed, lambda pair: (None, pair[1].id)):
+    for row, asked in stratified(rows, size, seed, lambda pair: ((), pair[1].id)):
         if len(asked.question) > 1:
             raise ConfigError(Problem(row.name, "questions of several turns are not supported"))
         if truths is not None and asked.id not in truths:

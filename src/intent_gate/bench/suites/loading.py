@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Self
 
 from intent_gate.bench.matrix import MatrixFile
@@ -11,17 +10,18 @@ from intent_gate.bench.records import SuiteKind
 from intent_gate.bench.suites.bfcl import Truth, read_bfcl
 from intent_gate.bench.suites.decisions import TASKS, Task, read_tasks
 from intent_gate.bench.suites.sampling import stratified
-from intent_gate.catalog import Catalog
 from intent_gate.config import Config
 from intent_gate.evaluation import Dataset
 from intent_gate.evaluation.dataset import Item
+from intent_gate.parts import Parts
 from intent_gate.paths import BUNDLED
-from intent_gate.policy import Policy
 from intent_gate.text import digest
 
 COPY_CASES = BUNDLED / "datasets" / "copy.jsonl"
 COPY_CATALOG = BUNDLED / "datasets" / "copy-catalog.yaml"
-_POLICY = Config.model_fields["policy"].default  # the user's own names the user's actions
+
+# A user's policy and learned traffic name the user's actions, which these suites do not have.
+_NEUTRAL = {"policy": Config.model_fields["policy"].default, "screen": {"learned": None}}
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class Suite:
     items: tuple[Item, ...]
     public: bool
     fingerprint: str
-    """Of the catalog, its examples and the policy."""
-    overrides: Mapping[str, Path] = field(default_factory=dict)
+    """Of the catalog, its examples, the learned traffic and the policy."""
+    overrides: Mapping[str, object] = field(default_factory=dict)
     """Config keys."""
     truths: Mapping[str, Truth] = field(default_factory=dict)
 
@@ -48,23 +48,24 @@ class Syllabus:
         suites: dict[str, Suite] = {}
         notes: tuple[str, ...] = ()
         if asked.curated:
-            catalog, file = Catalog.load(config.catalog), asked.curated.file
+            parts = Parts(config)
+            catalog, file = parts.catalog, asked.curated.file
             dataset = Dataset.load(file, catalog) if file else Dataset.default(config, catalog)
             hashed = config.journal.text == "hash" and not dataset.public
             items = dataset.items(os.environ.get(config.journal.key_env, "") if hashed else "")
             drawn = _drawn(items, asked.curated.sample, seed)
-            setting = _fingerprint(catalog, config.policy)
-            suites["curated"] = Suite("curated", drawn, dataset.public, setting)
+            suites["curated"] = Suite("curated", drawn, dataset.public, _fingerprint(parts))
             if dataset.notes:
                 notes = (
                     "The catalog is not the bundled one, so `curated` holds only talk. "
                     "Give it a `file` with commands of your own.",
                 )
         if asked.copy_test:
-            catalog = Catalog.load(COPY_CATALOG)
-            drawn = _drawn(Dataset.load(COPY_CASES, catalog).items(), asked.copy_test.sample, seed)
-            keys = {"catalog": COPY_CATALOG, "policy": _POLICY}
-            suites["copy"] = Suite("copy", drawn, True, _fingerprint(catalog, _POLICY), keys)
+            keys = {**_NEUTRAL, "catalog": COPY_CATALOG}
+            parts = Parts(config.replace(**keys))
+            items = Dataset.load(COPY_CASES, parts.catalog).items()
+            drawn = _drawn(items, asked.copy_test.sample, seed)
+            suites["copy"] = Suite("copy", drawn, True, _fingerprint(parts), keys)
         if asked.bfcl:
             files = dict.fromkeys(asked.bfcl.files)
             questions = [q for file in files for q in read_bfcl(file, asked.bfcl.sample, seed)]
@@ -75,20 +76,20 @@ class Syllabus:
                 for item, q in pairs
             )
             truths = {item.id: q.truth for item, q in pairs}
-            suites["bfcl"] = Suite("bfcl", drawn, True, "", {"policy": _POLICY}, truths)
+            suites["bfcl"] = Suite("bfcl", drawn, True, "", _NEUTRAL, truths)
         tasks: list[Task] = []
         if asked.decisions:
             every = read_tasks(asked.decisions.file or TASKS)
-            tasks = stratified(every, asked.decisions.sample, seed, lambda t: (t.category, t.id))
+            tasks = stratified(every, asked.decisions.sample, seed, lambda t: ((t.category,), t.id))
         return cls(suites, tuple(tasks), notes)
 
 
 def _drawn(items: list[Item], size: int | None, seed: int) -> tuple[Item, ...]:
     return tuple(
-        stratified(items, size, seed, lambda i: ((i.case.category, not i.case.expected), i.id))
+        stratified(items, size, seed, lambda i: ((not i.case.expected, i.case.category), i.id))
     )
 
 
-def _fingerprint(catalog: Catalog, policy: Path) -> str:
-    examples = [case.model_dump() for case in catalog.cases]
-    return digest(catalog.digest, examples, Policy.load(policy, catalog).digest)
+def _fingerprint(parts: Parts) -> str:
+    examples = [case.model_dump() for case in (*parts.catalog.cases, *parts.traffic)]
+    return digest(parts.catalog.digest, examples, parts.policy.current.digest)
