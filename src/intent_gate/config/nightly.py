@@ -1,7 +1,87 @@
 """The keys of the nightly job."""
 
-from intent_gate.config.document import Section
+import re
+from typing import Any, Literal, Self
+from zoneinfo import available_timezones
+
+from pydantic import Field, SecretStr, field_validator, model_validator
+
+from intent_gate import paths
+from intent_gate.config.cron import Cron
+from intent_gate.config.document import FilePath, Seconds, Section, invalid
+from intent_gate.errors import suggest
+
+NightlyStatus = Literal["healthy", "drift", "broken", "no_baseline", "skipped"]
+
+
+class WebhookConfig(Section):
+    """A URL, or these keys."""
+
+    url: SecretStr | None = None
+    url_env: str | None = None
+    """The environment variable that holds the URL, for one that is a secret."""
+    on: tuple[NightlyStatus, ...] = ("drift", "broken")
+    """The statuses that are sent."""
+    retries: int = Field(4, ge=0, le=8)
+    """Further attempts, after 1, 2, 4... seconds."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        return {"url": data} if isinstance(data, str) else data
+
+    @model_validator(mode="after")
+    def _has_one_url(self) -> Self:
+        # No message repeats a value: either key may have been given the secret.
+        if (self.url is None) == (self.url_env is None):
+            raise invalid("a webhook needs exactly one of `url` and `url_env`")
+        if self.url and not self.url.get_secret_value().lower().startswith(("http://", "https://")):
+            raise invalid("a webhook's URL starts with http:// or https://", at=("url",))
+        if self.url_env is not None and not re.fullmatch(r"\w+", self.url_env):
+            raise invalid("`url_env` should be the name of a variable", at=("url_env",))
+        return self
+
+
+class MetricsConfig(Section):
+    """Where Prometheus finds the results."""
+
+    file: FilePath | None = None
+    """A .prom file, for node_exporter's textfile collector."""
+    port: int | None = Field(None, ge=1, le=65535)
+    """Serve them over HTTP, with no login."""
+    host: str = Field("127.0.0.1", min_length=1)
 
 
 class NightlyConfig(Section):
-    pass
+    name: str = Field("default", pattern=r"^[\w.-]{1,64}$")
+    """Schedulers with the same name and store share one run."""
+    cron: str = "30 3 * * *"
+    """Minute, hour, day of the month, month and weekday, as in a crontab."""
+    timezone: str | None = None
+    """Such as Europe/Oslo. By default, the machine's."""
+    catch_up: Seconds = 600
+    """How long after the scheduler starts a missed or interrupted run begins."""
+    planner: str | None = None
+    """MODULE:FUNCTION, to replay your own planner instead of the gate's model."""
+    report: FilePath | None = Field(default_factory=lambda: paths.data_dir() / "report.html")
+    """Where each run writes the HTML report; null for nowhere."""
+    webhook: WebhookConfig | None = None
+    metrics: MetricsConfig = MetricsConfig()
+
+    @field_validator("cron")
+    @classmethod
+    def _is_a_cron_line(cls, line: str) -> str:
+        try:
+            Cron.parse(line)
+        except ValueError as error:
+            hint = 'minute, hour, day, month, weekday: "30 3 * * *" is every day at 03:30'
+            raise invalid(str(error), hint) from None
+        return line
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_a_time_zone(cls, name: str | None) -> str | None:
+        if name is not None and name not in (known := available_timezones()):
+            hint = suggest(name, known) or "write it like Europe/Oslo or UTC"
+            raise invalid(f"unknown time zone `{name}`", hint)
+        return name

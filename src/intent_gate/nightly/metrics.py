@@ -1,0 +1,84 @@
+"""Prometheus metrics. They come from the store, so they outlast restarts and all hosts agree."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import get_args
+
+from prometheus_client import CollectorRegistry, start_http_server, write_to_textfile
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from intent_gate import log
+from intent_gate.config.nightly import NightlyConfig, NightlyStatus
+from intent_gate.errors import StoreError, UsageError
+from intent_gate.nightly.ledger import Ledger, Standing
+
+_PREFIX = "intent_gate_nightly_"
+
+
+class Metrics(Collector):
+    def __init__(self, config: NightlyConfig, ledger: Ledger) -> None:
+        self._config = config.metrics
+        self._name = config.name
+        self._ledger = ledger
+        self._registry = CollectorRegistry()  # the global one is the host's
+        self._registry.register(self)
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        try:
+            standing = self._ledger.standing()
+        except StoreError:
+            standing = None
+        for name, meaning, value in _figures(standing):
+            if value is not None:
+                gauge = GaugeMetricFamily(_PREFIX + name, meaning, labels=["name"])
+                gauge.add_metric([self._name], value)
+                yield gauge
+        if standing and standing.last:
+            meaning = "1 for the status of the last run."
+            gauge = GaugeMetricFamily(_PREFIX + "status", meaning, labels=["name", "status"])
+            for status in get_args(NightlyStatus):
+                gauge.add_metric([self._name, status], status == standing.last.status)
+            yield gauge
+
+    def write(self) -> None:
+        if (file := self._config.file) is not None:
+            try:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                write_to_textfile(str(file), self._registry)
+            except OSError as error:
+                log.event("metrics_failed", logging.ERROR, file=str(file), error=error.strerror)
+
+    @contextmanager
+    def served(self) -> Iterator[None]:
+        host, port = self._config.host, self._config.port
+        if port is None:
+            yield
+            return
+        try:
+            server, _ = start_http_server(port, host, self._registry)
+        except OSError as error:
+            raise UsageError(f"cannot serve metrics on {host}:{port}: {error.strerror}") from None
+        with server:
+            try:
+                yield
+            finally:
+                server.shutdown()
+
+
+def _figures(standing: Standing | None) -> Iterator[tuple[str, str, float | None]]:
+    yield "store_up", "Whether the store could be read.", standing is not None
+    if standing is None:
+        return
+    last, good = standing.last, standing.last_good
+    ended, was_good = (result.finished_at.timestamp() if result else 0 for result in (last, good))
+    yield "last_run_timestamp_seconds", "When the last run ended; 0 if none has.", ended
+    yield "last_good_timestamp_seconds", "When the last healthy run ended; 0 if none has.", was_good
+    yield "undelivered_alarms", "Alarms that the webhook has not taken.", standing.undelivered
+    if last is not None:
+        seconds = (last.finished_at - last.started_at).total_seconds()
+        yield "duration_seconds", "How long the last run took.", seconds
+        yield "no_action_accuracy_ratio", "Non-commands left alone.", last.no_action_accuracy
+        yield "action_accuracy_ratio", "Commands given the right actions.", last.action_accuracy
+        yield "wrong_unasked_cases", "Cases with a wrong action allowed.", last.wrong_unasked
