@@ -25,6 +25,7 @@ _MODULES = (
     "shadow",
     "replay",
     "schedule",
+    "review",
     "fit",
     "learn",
     "bench",
