@@ -4,11 +4,12 @@ import hashlib
 import os
 import tempfile
 from base64 import b64encode
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from intent_gate.bench import load_matrix
@@ -43,6 +44,14 @@ def write_report(
 
 
 def render(contents: Contents) -> str:
+    style, script = _asset("report.css"), _asset("report.js")
+    return _template().render(
+        vars(contents), style=style, script=script, hashes=(_hash(style), _hash(script))
+    )
+
+
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader("intent_gate.report", "page"),
         autoescape=True,
@@ -54,10 +63,7 @@ def render(contents: Contents) -> str:
     environment.filters.update(formats.FILTERS)
     environment.globals.update(link=formats.link, SHAPES=formats.SHAPES)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    style, script = _asset("report.css"), _asset("report.js")
-    return environment.get_template("report.html").render(
-        vars(contents), style=style, script=script, hashes=(_hash(style), _hash(script))
-    )
+    return environment.get_template("report.html")
 
 
 def _asset(name: str) -> Markup:
