@@ -93,9 +93,7 @@ def test_files_are_made_on_first_use_for_their_owner_alone(tmp_path):
 
 def test_a_missing_driver_gives_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    assert (
-        "pip install 'intent-gate[postgres]'" in Database("postgresql:///gate").condition().detail
-    )
+    assert 'pip install ".[postgres]"' in Database("postgresql:///gate").condition().detail
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -27,7 +26,6 @@ _MODULES = (
     "schedule",
     "review",
     "fit",
-    "learn",
     "bench",
     "report",
     "model",
@@ -78,8 +76,7 @@ def _root(
 
 
 for _name in _MODULES:
-    if find_spec(f"intent_gate.cli.{_name}"):  # TEMPORARY while the modules are being written
-        app.add_typer(import_module(f"intent_gate.cli.{_name}").app)
+    app.add_typer(import_module(f"intent_gate.cli.{_name}").app)
 
 
 def main() -> None:

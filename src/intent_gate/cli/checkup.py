@@ -13,12 +13,10 @@ from intent_gate.catalog import Catalog
 from intent_gate.cli.common import megabytes
 from intent_gate.config import Config, ModelConfig
 from intent_gate.errors import ConfigError, ModelError, StoreError
+from intent_gate.models.memory import WORKING_MEMORY
 from intent_gate.models.prepare import prepared
 from intent_gate.policy import Policy
 from intent_gate.validation import Validator
-
-WORKING_MEMORY = 700 * 2**20
-"""What a gate needs beside the weights: Python, the screen, and the model's context."""
 
 CONVERSION_SPACE = 8 * 2**30
 """The default model's checkpoint, its unquantized copy, and the result."""

@@ -49,7 +49,7 @@ class Classifier:
         bags = (word_grams(row.text.split()) for row in rows for _ in range(1 + _own(row)))
         vocabulary = Vocabulary.fit(bags, at_least=2)
         features = Features(vectors, vocabulary.matrix(word_grams(r.text.split()) for r in rows))
-        weights, folds = row_weights(rows), assign_folds(rows, truth, vectors)
+        weights, folds = row_weights(rows), assign_folds(rows, vectors)
         scores = np.zeros((len(rows), len(labels)), np.float32)
         for fold in range(FOLDS):
             progress("fitting the screen", fold, FOLDS + 1)
@@ -102,13 +102,14 @@ def _own(row: Row) -> bool:
     return row.origin != "bundle"
 
 
-def assign_folds(rows: Sequence[Row], truth: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+def assign_folds(rows: Sequence[Row], vectors: np.ndarray) -> np.ndarray:
     """Folds that keep similar phrasings together.
 
     People will not phrase things as the examples do. Holding out a whole cluster measures the
     screen on wording that it has never met, which random folds would flatter. Real traffic is
     like the traffic to come, so it is simply dealt out.
     """
+    truth = np.array([row.label for row in rows])
     folds, random = np.zeros(len(truth), int), np.random.default_rng(0)
     for label in np.unique(truth):
         members = np.flatnonzero(truth == label)

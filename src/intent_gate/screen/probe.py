@@ -43,10 +43,10 @@ class Probe:
     """Over the standardized state, then the bias."""
     blend: np.ndarray
     """The weights of the light stage's logit and of the probe's, then the bias."""
-    usual: np.ndarray
-    """The probe's median score on talk and on requests."""
+    pairs: np.ndarray
+    """Both stages' held-out logits on every row, in the order of the first."""
     commands: np.ndarray
-    """Both stages' held-out logits on commands, in the order of the first."""
+    """The same for the commands alone."""
     landmark: np.ndarray
     """The state of LANDMARK in the model that this was fitted on."""
 
@@ -65,6 +65,13 @@ class Probe:
         light, probe, bias = self.blend
         logit = np.clip(light * request_logit(light_talk) + probe * score + bias, -30, 30)
         return np.asarray(1 / (1 + np.exp(logit)))
+
+    def possible_scores(self, light_talk: float) -> np.ndarray:
+        """The probe's scores on the rows that the light stage judged most like this one."""
+        nearest = int(np.searchsorted(self.pairs[:, 0], request_logit(light_talk)))
+        count = len(self.pairs) // 20
+        first = np.clip(nearest - count // 2, 0, len(self.pairs) - count)
+        return np.asarray(self.pairs[first : first + count, 1])
 
     def likely_scores(self, light_talk: np.ndarray) -> np.ndarray:
         """For each command, the probe's score on one that the light stage found as hard.

@@ -15,7 +15,7 @@ from intent_gate.models.linear import Features, fit_logistic
 from intent_gate.paths import BUNDLED
 from intent_gate.progress import Progress
 from intent_gate.screen import corpus
-from intent_gate.screen.classifier import FOLDS, Classifier, row_weights
+from intent_gate.screen.classifier import FOLDS, Classifier, assign_folds, row_weights
 from intent_gate.screen.embeddings import embed
 from intent_gate.screen.probe import DEPTH, LANDMARK, PROMPT, Probe, read_state, request_logit
 from intent_gate.text import digest
@@ -67,16 +67,17 @@ def fit_probe(
     states -= mean
     states /= spread
 
-    is_request = np.array([row.label != corpus.TALK for row in rows])
-    weights, folds = row_weights(rows), np.arange(len(rows)) % FOLDS
+    vectors = embed([row.text for row in everything], encoder, cache, progress)
+    light = request_logit(Classifier.fit(everything, vectors, progress).held_out[sample, 0])
+    # The same folds as the light stage's, or the blend would favour the one with the easier test.
+    folds = assign_folds(everything, vectors)[sample]
+    is_request, weights = np.array([row.label != corpus.TALK for row in rows]), row_weights(rows)
     held_out = np.zeros(len(rows), np.float32)
     for fold in range(FOLDS):
         seen = folds != fold
         fitted = _fit_binary(states[seen], is_request[seen], weights[seen], PENALTY)
         held_out[~seen] = states[~seen] @ fitted[:-1] + fitted[-1]
 
-    vectors = embed([row.text for row in everything], encoder, cache, progress)
-    light = request_logit(Classifier.fit(everything, vectors, progress).held_out[sample, 0])
     both = np.stack([light, held_out], axis=1).astype(np.float32)
     commands = both[[row.label not in (corpus.TALK, corpus.UNSUPPORTED) for row in rows]]
     return Probe(
@@ -84,7 +85,7 @@ def fit_probe(
         spread=spread,
         weights=_fit_binary(states, is_request, weights, PENALTY),
         blend=_fit_binary(both, is_request, weights, 1),
-        usual=np.array([np.median(held_out[~is_request]), np.median(held_out[is_request])]),
+        pairs=both[np.argsort(light)],
         commands=commands[np.argsort(commands[:, 0])],
         landmark=_state(model, LANDMARK),
     )

@@ -23,6 +23,9 @@ from intent_gate.text import digest, spoken
 if TYPE_CHECKING:
     from intent_gate.models.llama import LlamaBackend
 
+WORTH_ASKING = 0.02
+"""The chance of the probe changing the answer, below which it is skipped."""
+
 
 class Screen:
     def __init__(
@@ -105,15 +108,14 @@ class Screen:
         if probe is None or self._model is None or not said:
             return odds, False
 
-        def given(score: float) -> Odds:
-            return odds.given_talk(float(probe.talk(odds.talk, score)))
-
-        if_talk, if_request = (given(score).command for score in probe.usual)
-        if if_talk >= self.threshold or if_request < self.threshold:
+        # What would this utterance come to, under each score that the probe is likely to give?
+        talk = probe.talk(odds.talk, probe.possible_scores(odds.talk))
+        passes = odds.given_talk(0).command * (1 - talk) >= self.threshold
+        if np.mean(passes != (odds.command >= self.threshold)) < WORTH_ASKING:
             return odds, False
         with self._model.use(turn) as backend:
             state = read_state(cast("LlamaBackend", backend), said, turn)
-        return given(probe.score(state)), True
+        return odds.given_talk(float(probe.talk(odds.talk, probe.score(state)))), True
 
     def _route(self, text: str, odds: Odds) -> Route:
         order = np.argsort(-odds.actions, kind="stable")

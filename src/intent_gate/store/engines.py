@@ -99,5 +99,5 @@ def _postgres(url: URL) -> Engine:
         )
     except ImportError:
         raise StoreError(
-            "a PostgreSQL store needs its driver: pip install 'intent-gate[postgres]'"
+            'a PostgreSQL store needs its driver: pip install ".[postgres]" in the checkout'
         ) from None

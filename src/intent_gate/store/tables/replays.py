@@ -1,6 +1,6 @@
 """Replays, and the result of each of their cases."""
 
-from sqlalchemy import Column, ForeignKey, Integer, String, Table
+from sqlalchemy import Column, ForeignKey, Integer, Table, Text
 
 from intent_gate.store.schema import Json, Serial, UtcDateTime, metadata
 
@@ -8,8 +8,8 @@ replays = Table(
     "ig_replays",
     metadata,
     Column("id", Serial, primary_key=True),
-    Column("job", String, nullable=False),
-    Column("dataset", String, nullable=False),
+    Column("job", Text, nullable=False),
+    Column("dataset", Text, nullable=False),
     Column("fingerprints", Json, nullable=False),
     Column("cases", Integer, nullable=False),
     Column("notes", Json, nullable=False),
