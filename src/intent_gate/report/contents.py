@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from intent_gate.bench import MatrixResult
 from intent_gate.errors import UsageError
 from intent_gate.evaluation import History, Replay, ReplaySummary
+from intent_gate.evaluation.results import Shape
 from intent_gate.report import cases, charts, contests
 from intent_gate.report.headline import Headline, headline, standing
 from intent_gate.report.privacy import withhold
@@ -30,7 +31,7 @@ class Contents:
     """The latest run of each other job or dataset, if it raised an alarm, and which."""
     trend: charts.Trend | None
     contests: list[contests.Contest]
-    shapes: list[tuple[str | None, int]]
+    shapes: list[tuple[Shape, int]]
     shadow: Summary | None
     cases: list[cases.Row]
     withheld: int

@@ -1,4 +1,4 @@
-"""How figures, times and names are spelt on the page."""
+"""How figures, times and names are spelt and ordered on the page."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup
 
-from intent_gate.evaluation import Change, Rate
+from intent_gate.evaluation import Change, Figures, Rate
 from intent_gate.evaluation.results import Shape
 from intent_gate.text import printable
 
@@ -75,6 +75,15 @@ def day(at: datetime) -> str:
 
 def moment(at: datetime) -> str:
     return f"{day(at)} {at.astimezone():%Y, %H:%M %Z}"
+
+
+def weakest_first(slices: dict[str, Figures]) -> list[tuple[str, Figures]]:
+    def right(figures: Figures) -> tuple[float, float]:
+        hits = figures.action_accuracy.hits + figures.no_action_accuracy.hits
+        values = figures.right_parameters.value
+        return hits / figures.cases, 1 if values is None else values
+
+    return sorted(slices.items(), key=lambda item: right(item[1]))
 
 
 def sentence(text: str) -> str:

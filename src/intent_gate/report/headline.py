@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from intent_gate.evaluation import Assessment, Replay, ReplaySummary
-from intent_gate.report.formats import count, percent, sentence
+from intent_gate.evaluation import ACTION, NO_ACTION, Assessment, Replay, ReplaySummary
+from intent_gate.report.formats import count, percent, points, sentence
 
 Tone = Literal["good", "bad", "open"]
 
@@ -83,7 +83,7 @@ def _story(run: Replay, judged: Assessment) -> list[str]:
     elif shifts:
         lines.append(f"In live traffic, {_listed(shifts)} moved by more than chance.")
     elif judged.baseline:
-        lines.append("Nothing fell by more than chance.")
+        lines.append(_slips(judged))
 
     if judged.baseline is None:
         later = "Later replays will be compared with this run."
@@ -93,6 +93,18 @@ def _story(run: Replay, judged: Assessment) -> list[str]:
     else:
         lines.append("The model and the set-up are the same as at the baseline.")
     return lines
+
+
+def _slips(judged: Assessment) -> str:
+    """A small dataset needs a large fall to raise an alarm, so a lesser one is still named."""
+    slips = [
+        f"{change.name} ({points(change)})"
+        for change in judged.changes
+        if change.name in (NO_ACTION, ACTION) and change.lost > change.gained
+    ]
+    if not slips:
+        return "Neither accuracy fell, and no alarm was raised."
+    return f"{sentence(_listed(slips))} slipped, but not enough to raise an alarm."
 
 
 def _advice(run: Replay, judged: Assessment) -> tuple[tuple[str, str], ...]:

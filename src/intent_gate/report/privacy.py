@@ -23,7 +23,7 @@ def withhold(run: Replay, config: JournalConfig, catalog: Catalog) -> tuple[Repl
         if result.text not in public and (config.text != "keep" or _exposes(result, sensitive)):
             if broken and result.error:
                 broken = broken.replace(f": {result.error}", "")
-            result, withheld = _wordless(result), withheld + 1
+            result, withheld = _wordless(result, catalog), withheld + 1
         results.append(result)
     return run.model_copy(update={"results": tuple(results), "broken": broken}), withheld
 
@@ -45,11 +45,16 @@ def _exposes(result: CaseResult, sensitive: dict[str, tuple[str, ...]]) -> bool:
     return bool(named) and not result.steps and MASKED not in (result.text or MASKED)
 
 
-def _wordless(result: CaseResult) -> CaseResult:
-    steps = {key: tuple(map(_valueless, getattr(result, key))) for key in ("expected", "steps")}
+def _wordless(result: CaseResult, catalog: Catalog) -> CaseResult:
+    def valueless(step: StepT) -> StepT:
+        # A name that the catalog does not declare is the model's text, like any value.
+        declared = catalog[step.action].properties if step.action in catalog else {}
+        kept = {
+            name: None if value is None else DROPPED
+            for name, value in step.parameters.items()
+            if name in declared
+        }
+        return step.model_copy(update={"parameters": kept})
+
+    steps = {key: tuple(map(valueless, getattr(result, key))) for key in ("expected", "steps")}
     return result.model_copy(update={"text": None, "output": None, "error": None, **steps})
-
-
-def _valueless(step: StepT) -> StepT:
-    kept = {name: None if value is None else DROPPED for name, value in step.parameters.items()}
-    return step.model_copy(update={"parameters": kept})

@@ -61,7 +61,9 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     environment.filters.update(formats.FILTERS)
-    environment.globals.update(link=formats.link, SHAPES=formats.SHAPES)
+    environment.globals.update(
+        link=formats.link, weakest_first=formats.weakest_first, SHAPES=formats.SHAPES
+    )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment.get_template("report.html")
 

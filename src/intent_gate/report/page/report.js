@@ -43,13 +43,14 @@ function caseRow(row) {
   const button = element("button", { type: "button", value: row.id, ariaExpanded: "false" }, words);
   const flags = { unasked: "run unasked", flipped: "got worse" };
   const flagged = row.result.filter((result) => result in flags).map((result) => flags[result]);
+  const verdict = row.verdict === "no_action" ? "" : row.verdict;
   const tone = row.result.includes("right") ? "good" : "bad";
   return element(
     "tr",
     { className: "case" },
     element("th", { scope: "row" }, button, note(row.category)),
     element("td", { className: "expected" }, row.expected),
-    element("td", { className: "got" }, row.got, note(row.verdict)),
+    element("td", { className: "got" }, row.got, note(verdict)),
     element("td", { className: tone }, row.label, note(flagged.join(", "))),
   );
 }
