@@ -6,7 +6,7 @@ from intent_gate import Catalog
 from intent_gate.catalog import read_cases
 from intent_gate.config import Config
 from intent_gate.evaluation.dataset import CURATED
-from intent_gate.propose.fields import Utterance, fields_of
+from intent_gate.propose.fields import fields_of
 from intent_gate.screen.corpus import FILES
 from intent_gate.text import words
 
@@ -55,8 +55,8 @@ def test_every_parameter_is_labelled_and_quoted_values_were_said(cases):
     faults = []
     for case in cases:
         for step in case.expected:
+            assert step.parameters.keys() == CATALOG[step.action].properties.keys()
             for field in fields_of(CATALOG[step.action]):
-                value = step.parameters[field.name]
-                if field.kind == "quoted" and value and not Utterance(case.text).span_of(value):
-                    faults.append((case.text, value))
+                if field.kind == "quoted" and (step.parameters[field.name] or "") not in case.text:
+                    faults.append(case.text)
     assert faults == []

@@ -85,24 +85,17 @@ def test_an_odd_utterance_breaks_nothing(gate, text):
 
 
 def filled(gate, properties, text, **keys):
-    """What the model alone makes of a form, with no examples."""
+    """The model never gets to say "none" here, so the constraints alone stand in its way."""
     tool = {"name": "t", "description": "Order a pizza.", "parameters": {"properties": properties}}
     action, utterance = Catalog.from_tools([tool], {"t": keys})["t"], Utterance(text)
     backend, form = gate._parts.model.load(), forms.form("t", action, [])
 
     def ask():
-        return backend.answer(form, f" {utterance.text}", Decoding(max_tokens=60), Turn())
+        return backend.answer(form.messages, f" {utterance.text}", Decoding(max_tokens=60), Turn())
 
-    return fill.Filler(action, utterance, [Guess()], ask).fill()
-
-
-@pytest.fixture
-def eager(monkeypatch):
-    """The model never gets to say "none", so that the constraints alone stand in its way."""
-    monkeypatch.setattr(fill, "UNSAID", 2)
+    return fill.Filler(action, utterance, [Guess()], ask, unsaid=2).fill()
 
 
-@pytest.mark.usefixtures("eager")
 def test_the_model_can_only_quote_and_never_the_same_words_twice(gate):
     words = [
         "order",
@@ -127,7 +120,6 @@ def test_the_model_can_only_quote_and_never_the_same_words_twice(gate):
             text = text.replace(value, "\0", 1)
 
 
-@pytest.mark.usefixtures("eager")
 def test_numbers_and_options_come_from_what_is_possible(gate):
     properties = {
         "count": {"type": "integer"},
@@ -135,13 +127,12 @@ def test_numbers_and_options_come_from_what_is_possible(gate):
         "size": {"enum": ["small", "none", 12]},
         "rush": {"type": "boolean"},
     }
-    values = filled(gate, properties, "order three pizzas")
+    values = filled(gate, properties, "rush me three small pizzas")
     assert (values["count"], "tip" in values) == (3, False)
     assert values["size"] in ("small", "none", 12)
     assert isinstance(values["rush"], bool)
 
 
-@pytest.mark.usefixtures("eager")
 def test_composed_and_structured_values_are_written_by_the_model(gate):
     sizes = {"type": "object", "properties": {"size": {"enum": ["xl"]}}, "required": ["size"]}
     values = filled(gate, {"box": sizes, "note": {"type": "string"}}, "?", composed=["note"])

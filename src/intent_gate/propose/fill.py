@@ -19,10 +19,8 @@ SURE = 0.7
 """The tagger's probability at which the model is not asked."""
 TRUST = 0.5
 """The power to which the model's probabilities are raised when it joins the tagger."""
-UNSAID = 0.25
-"""The model's probability of "none" at which a value is left out. Models lean to saying one."""
-UNSAID_UNHINTED = 0.02
-"""The same for an optional choice of which no word occurs in the utterance."""
+UNHINTED = 0.02
+"""The probability of "none" that leaves out an optional choice of which no word was said."""
 
 
 class Filler:
@@ -34,7 +32,9 @@ class Filler:
         utterance: Utterance,
         guesses: list[Guess],
         open_answer: Callable[[], "Answer"],
+        unsaid: float,
     ) -> None:
+        self._unsaid = unsaid
         self._action = action
         self._utterance = utterance
         self._guesses = guesses
@@ -83,7 +83,7 @@ class Filler:
         numbers = [n for span, n in self._utterance.numbers().items() if span[0] not in self._taken]
         nothing_left = {"number": not numbers, "quoted": not self._free_stretches()}
         guessing = field.kind == "option" and field.name not in self._action.required
-        bar = UNSAID_UNHINTED if guessing and not self._utterance.hints_at(field) else UNSAID
+        bar = UNHINTED if guessing and not self._utterance.hints_at(field) else self._unsaid
         if nothing_left.get(field.kind) or self._model().chance_of(f" {ABSENT}") >= bar:
             self._settled += _line(field, None)
             return None

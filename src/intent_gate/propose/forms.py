@@ -1,6 +1,7 @@
 """The prompt in which the model fills one action's parameters: a form, with worked examples."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -17,6 +18,14 @@ SHOTS = 6
 Shot = tuple[str, dict[str, Any]]
 
 
+@dataclass(frozen=True)
+class Form:
+    messages: list[Message]
+    """Everything before the utterance. The last one ends where the utterance begins."""
+    unsaid: float
+    """The model's probability of "none" at which a value is left out."""
+
+
 @cache
 def _frame() -> tuple[str, list[Message]]:
     data = Document.from_bytes(SOURCE, "fill.yaml").data
@@ -25,17 +34,18 @@ def _frame() -> tuple[str, list[Message]]:
     return data["instructions"], turns
 
 
-def form(name: str, action: Action, cases: Sequence[Case]) -> list[Message]:
-    """Everything before the utterance. Its last message ends where the utterance begins."""
+def form(name: str, action: Action, cases: Sequence[Case]) -> Form:
     instructions, demonstrations = _frame()
     shots = pick_shots(name, action, cases)
+    # With no value in any example, the one below makes the model far too fond of "none".
+    unsaid = 0.5 if shots else 0.8
     lead = [] if len(shots) >= SHOTS else demonstrations
     if len(shots) < SHOTS or all(None not in values.values() for _, values in shots):
         # Asking in the description's own words says no value, which shows how to leave one out.
         bare = summary(action).split(". ")[0].split(",")[0].rstrip(".").lower()
         if bare:
             shots.insert(len(shots) // 2, (bare, dict.fromkeys(action.properties)))
-    return [Message("system", instructions), *lead, *_turns(action, shots)]
+    return Form([Message("system", instructions), *lead, *_turns(action, shots)], unsaid)
 
 
 def pick_shots(name: str, action: Action, cases: Sequence[Case]) -> list[Shot]:

@@ -47,7 +47,9 @@ class Routed:
 
     def warm(self, progress: Progress) -> None:
         """Evaluate the prompts ahead of need, as far as the disk cache has room for them."""
-        prompts = [self._form(name) for name, action in self._catalog.items() if action.properties]
+        prompts = [
+            self._form(n).messages for n, action in self._catalog.items() if action.properties
+        ]
         if len(self._catalog) <= whole.LISTED:
             prompts.insert(0, self._menu(list(self._catalog)))
         room, turn = self._config.cache.prefix_disk_mb * 2**20, Turn(background=True)
@@ -71,8 +73,9 @@ class Routed:
                     continue
                 utterance = Utterance(route.text)
                 guesses = self.tagger.guesses(name, utterance) if english else [Guess()]
-                ask = partial(session.open, self._form(name), f" {utterance.text}")
-                filler = Filler(self._catalog[name], utterance, guesses, ask)
+                form = self._form(name)
+                ask = partial(session.open, form.messages, f" {utterance.text}")
+                filler = Filler(self._catalog[name], utterance, guesses, ask, form.unsaid)
                 steps.append({"action": name, "parameters": filler.fill()})
         return Completion(
             json.dumps({"steps": steps}, ensure_ascii=False),

@@ -1,8 +1,9 @@
 """The light stage: logistic regression on a sentence vector and word n-grams."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Self
 
 import numpy as np
@@ -49,7 +50,7 @@ class Classifier:
         bags = (word_grams(row.text.split()) for row in rows for _ in range(1 + _own(row)))
         vocabulary = Vocabulary.fit(bags, at_least=2)
         features = Features(vectors, vocabulary.matrix(word_grams(r.text.split()) for r in rows))
-        weights, folds = row_weights(rows), assign_folds(rows, vectors)
+        weights, folds = row_weights(rows), assign_folds(rows)
         scores = np.zeros((len(rows), len(labels)), np.float32)
         for fold in range(FOLDS):
             progress("fitting the screen", fold, FOLDS + 1)
@@ -102,23 +103,10 @@ def _own(row: Row) -> bool:
     return row.origin != "bundle"
 
 
-def assign_folds(rows: Sequence[Row], vectors: np.ndarray) -> np.ndarray:
-    """Folds that keep similar phrasings together.
-
-    People will not phrase things as the examples do. Holding out a whole cluster measures the
-    screen on wording that it has never met, which random folds would flatter. Real traffic is
-    like the traffic to come, so it is simply dealt out.
-    """
-    truth = np.array([row.label for row in rows])
-    folds, random = np.zeros(len(truth), int), np.random.default_rng(0)
-    for label in np.unique(truth):
-        members = np.flatnonzero(truth == label)
-        count = max(min(len(members), 15), len(members) // 8)
-        centres = vectors[random.choice(members, count, replace=False)]
-        folds[members] = (vectors[members] @ centres.T).argmax(axis=1) % FOLDS
-    traffic = np.array([row.origin == "traffic" for row in rows])
-    folds[traffic] = random.integers(FOLDS, size=traffic.sum())
-    return folds
+def assign_folds(rows: Sequence[Row]) -> np.ndarray:
+    """Each label's rows, dealt out in turn, so that no fold lacks an action."""
+    dealt: dict[str, Iterator[int]] = defaultdict(lambda: cycle(range(FOLDS)))
+    return np.array([next(dealt[row.label]) for row in rows])
 
 
 def _calibrate(

@@ -19,7 +19,7 @@ from intent_gate.screen.embeddings import embed
 from intent_gate.screen.language import Languages
 from intent_gate.text import digest, spoken
 
-METHOD = 2
+METHOD = 3
 """Raised whenever fitting changes, so that cached screens are fitted again."""
 
 _SHARPNESS = 20  # of the softmax over similarities to descriptions

@@ -69,8 +69,7 @@ def fit_probe(
 
     vectors = embed([row.text for row in everything], encoder, cache, progress)
     light = request_logit(Classifier.fit(everything, vectors, progress).held_out[sample, 0])
-    # The same folds as the light stage's, or the blend would favour the one with the easier test.
-    folds = assign_folds(everything, vectors)[sample]
+    folds = assign_folds(rows)
     is_request, weights = np.array([row.label != corpus.TALK for row in rows]), row_weights(rows)
     held_out = np.zeros(len(rows), np.float32)
     for fold in range(FOLDS):

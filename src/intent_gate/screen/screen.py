@@ -1,7 +1,7 @@
 """The cascade: the light stage for every utterance, the probe where it could change the answer."""
 
 from collections.abc import Sequence
-from math import prod
+from math import prod, sqrt
 from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
@@ -23,6 +23,8 @@ from intent_gate.text import digest, spoken
 if TYPE_CHECKING:
     from intent_gate.models.llama import LlamaBackend
 
+MARGIN = 1.28
+"""In standard errors: the share kept should reach `keep` nine times in ten."""
 WORTH_ASKING = 0.02
 """The chance of the probe changing the answer, below which it is skipped."""
 
@@ -126,6 +128,9 @@ class Screen:
         if self._probe is not None:
             probed = self._probe.talk(talk, self._probe.likely_scores(talk))
             command = command * (1 - probed) / np.maximum(1 - talk, 1e-9)
-        lost = np.quantile(command, 1 - self._keep, weights=weights, method="inverted_cdf")
+        # The fewer the commands, the less their quantile is known, so aim a margin above `keep`.
+        count = weights.sum() ** 2 / (weights @ weights)
+        lost = max(0, 1 - self._keep - MARGIN * sqrt(self._keep * (1 - self._keep) / count))
+        threshold = np.quantile(command, lost, weights=weights, method="inverted_cdf")
         # Examples that are all alike would otherwise promise more than they can know.
-        return float(np.clip(lost, 1e-3, 0.9 if self._keep < 0.9 else 0.5))
+        return float(np.clip(threshold, 1e-3, 0.9 if self._keep < 0.9 else 0.5))
