@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from intent_gate.catalog import Catalog
@@ -14,6 +15,7 @@ ABSTENTIONS = {
     "empty_utterance": "Nothing was said.",
     "empty_plan": "There is nothing to do.",
 }
+_JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 def failure(detail: str) -> str:
@@ -36,10 +38,15 @@ def sentence(verdict: Verdict, steps: Sequence[Step], catalog: Catalog) -> str:
 
 
 def _title(step: Step, catalog: Catalog) -> str:
-    """The first sentence of the description, which is written as a command."""
-    first = " ".join(catalog[step.action].description.split()).split(". ")[0].rstrip(".")
+    return _command(catalog[step.action].description) or f"run {step.action}"
+
+
+@lru_cache(maxsize=1024)
+def _command(description: str) -> str | None:
+    """The first sentence of a description, which is written as a command."""
+    first = " ".join(description.split()).split(". ")[0].rstrip(".")
     if not first or len(first) > 100:
-        return f"run {step.action}"
+        return None
     return printable(first[0].lower() + first[1:])
 
 
@@ -54,4 +61,4 @@ def _name(parameter: str) -> str:
 
 def _value(value: Any) -> str:
     # Quoted and escaped, so that a value cannot pose as another parameter or step.
-    return printable(json.dumps(value, ensure_ascii=False))
+    return printable(_JSON.encode(value))

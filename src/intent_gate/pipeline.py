@@ -259,13 +259,23 @@ class Run:
         )
         return Trace(decision, self._request, **self._evidence)
 
-    @contextmanager
-    def _stage(self, name: str) -> Iterator[None]:
-        start = perf_counter()
-        try:
-            yield
-        finally:
-            self._timings[name] = self._timings.get(name, 0) + (perf_counter() - start) * 1000
+    def _stage(self, name: str) -> "_Stopwatch":
+        return _Stopwatch(self._timings, name)
+
+
+class _Stopwatch:
+    """Adds a block's milliseconds to a stage's. A class, because `contextmanager` is slower."""
+
+    def __init__(self, timings: dict[str, float], stage: str) -> None:
+        self._timings = timings
+        self._stage = stage
+
+    def __enter__(self) -> None:
+        self._start = perf_counter()
+
+    def __exit__(self, *_: object) -> None:
+        ms = (perf_counter() - self._start) * 1000
+        self._timings[self._stage] = self._timings.get(self._stage, 0) + ms
 
 
 def _step(call: ValidCall, verdict: Verdict, rule: str | None) -> Step:

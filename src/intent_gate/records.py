@@ -87,6 +87,8 @@ class Request:
     context: Mapping[str, Any] = field(default_factory=dict)
     background: bool = False
     """Background work waits for the model until no live call wants it."""
+    holds_secret: bool = False
+    """The text may hold a sensitive value that was edited away, so no mask could look for it."""
 
 
 @dataclass(frozen=True, slots=True)

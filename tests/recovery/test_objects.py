@@ -106,3 +106,10 @@ def test_parameters_become_plain_values(gate):
     decision = gate.check({"name": "lights.set", "args": {"change": change, "room": Text("hall")}})
     assert decision.steps[0].parameters == {"change": "on", "room": "hall"}
     assert {type(value) for value in decision.steps[0].parameters.values()} == {str}
+
+
+@pytest.mark.parametrize("key", ["steps", "tool_calls"])
+def test_an_error_beside_an_empty_plan_is_no_abstention(key):
+    assert recover({key: [], "error": None}, Limits()).calls == ()
+    with pytest.raises(Failure):
+        recover({key: [], "error": "model overloaded"}, Limits())

@@ -137,7 +137,8 @@ def _claim(
             if action not in parts.catalog or parts.catalog[action].digest != definition:
                 _retire(ledger, stored, f"`{action}` has changed in the catalog, or left it")
         rulings = _judge_again(ledger, stored, parts.policy.current)
-        calls = [bind(step, handlers, stored.context) for step in stored.decision.steps]
+        steps = stored.decision.steps
+        calls = [bind(s, parts.catalog[s.action], handlers, stored.context) for s in steps]
         if blocks_loop and any(is_async(call.handler) for call in calls):
             raise UsageError("inside an event loop, async handlers need `await gate.aexecute(…)`")
         ledger.claim(ticket_id, rulings)

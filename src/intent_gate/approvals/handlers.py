@@ -8,6 +8,7 @@ from contextvars import copy_context
 from dataclasses import dataclass
 from typing import Any
 
+from intent_gate.catalog import Action
 from intent_gate.catalog.importing import CONTEXT
 from intent_gate.decision import Step
 from intent_gate.errors import UsageError
@@ -47,7 +48,7 @@ class Bound:
             raise RuntimeError("the handler raised StopIteration") from error
 
 
-def bind(step: Step, handlers: Handlers, context: Mapping[str, Any]) -> Bound:
+def bind(step: Step, action: Action, handlers: Handlers, context: Mapping[str, Any]) -> Bound:
     if not callable(handler := handlers.get(step.action)):
         raise UsageError(f"there is no handler for `{step.action}`, so nothing was run")
     if inspect.isgeneratorfunction(handler) or inspect.isasyncgenfunction(handler):
@@ -58,12 +59,16 @@ def bind(step: Step, handlers: Handlers, context: Mapping[str, Any]) -> Bound:
     except ValueError:  # some built-ins have none
         return Bound(handler, arguments)
     asked = signature.parameters.get(CONTEXT)
-    if asked is not None and asked.kind is asked.KEYWORD_ONLY:
+    if asked is not None and (
+        asked.kind is asked.KEYWORD_ONLY
+        or (asked.kind is asked.POSITIONAL_OR_KEYWORD and CONTEXT not in action.properties)
+    ):
         if CONTEXT in arguments:
             # What a model wrote must never arrive as what the caller vouched for.
             raise UsageError(
                 f"`{step.action}` has a parameter named `{CONTEXT}`, so its handler cannot ask "
-                "for the caller's: take it as an ordinary parameter, not a keyword-only one"
+                "for the caller's: declare it in the catalog, and take it as an ordinary "
+                "parameter, not a keyword-only one"
             )
         arguments[CONTEXT] = thaw(context)
     try:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from intent_gate.approvals.arguments import label, utterance
@@ -15,7 +14,6 @@ from intent_gate.errors import UsageError
 from intent_gate.frozen import thaw
 from intent_gate.pipeline import Pipeline
 from intent_gate.records import Call, Request, Trace
-from intent_gate.store.journal.masking import MASKED
 from intent_gate.text import is_encodable
 
 if TYPE_CHECKING:
@@ -86,22 +84,19 @@ class Reviser:
             kept = {k: value for k, value in merged.items() if value is not None or k not in new}
             calls.append(Call(step.action, kept, step.call_id))
         text = stored.text and "\n".join([stored.text, *_said(list(changes.values()))])
-        run = self._pipeline.start(Request(text, old.source, stored.context), "enforce")
-        return run.redecide(calls, old, changes)
+        catalog = self._pipeline.parts.catalog
+        secret = any(s.action not in catalog or catalog[s.action].sensitive for s in old.steps)
+        request = Request(text, old.source, stored.context, holds_secret=secret)
+        return self._pipeline.start(request, "enforce").redecide(calls, old, changes)
 
     def _commit(self, stored: Stored, trace: Trace, by: str | None) -> Decision:
-        new, catalog = trace.decision, self._pipeline.parts.catalog
-        # The text still holds the values that were replaced, which no mask would know to look for.
-        secret = any(
-            s.action not in catalog or catalog[s.action].sensitive for s in stored.decision.steps
-        )
-        logged = replace(trace.request, text=MASKED) if secret and stored.text else None
+        new = trace.decision
         with self._tickets.ledger() as ledger:
             ledger.load(stored.id, OPEN)  # it may have been run or answered meanwhile
             note = f"it was revised as {new.id}"
             ledger.end(stored.id, "stale", answered_by=by, note=note, replaced_by=new.id)
             ledger.log(stored.id, "revised", by, decision=new.id)
-            return self._tickets.enter(ledger, trace, stored.row.session, logged=logged)
+            return self._tickets.enter(ledger, trace, stored.row.session)
 
 
 def _said(value: Any) -> Iterator[str]:

@@ -14,7 +14,7 @@ from intent_gate.catalog import Catalog
 from intent_gate.config.approvals import ApprovalsConfig
 from intent_gate.decision import Condition, Decision
 from intent_gate.errors import StoreError, TicketError, UsageError
-from intent_gate.records import Request, Trace
+from intent_gate.records import Trace
 from intent_gate.store.database import Database
 from intent_gate.store.journal import Journal
 
@@ -70,15 +70,8 @@ class Tickets:
             return earlier or self.enter(ledger, trace, session, key)
 
     def enter(
-        self,
-        ledger: Ledger,
-        trace: Trace,
-        session: str | None,
-        key: Key | None = None,
-        *,
-        logged: Request | None = None,
+        self, ledger: Ledger, trace: Trace, session: str | None, key: Key | None = None
     ) -> Decision:
-        """`logged` is what the journal is told of the request, if that is not all of it."""
         decision, request, expiry = trace.decision, trace.request, self._config.expiry
         state, exact = _FIRST_STATE.get(decision.verdict, NO_TICKET), None
         if state != NO_TICKET:
@@ -106,8 +99,7 @@ class Tickets:
                 kept=self._journal.masker.decision(decision).model_dump(mode="json"),
                 exact=exact,
             )
-        trace = replace(trace, decision=decision, request=logged or request)
-        self._journal.record(trace, conn=ledger.connection)
+        self._journal.record(replace(trace, decision=decision), conn=ledger.connection)
         return decision
 
     def approve(self, ticket_id: str, by: str | None) -> Ticket:

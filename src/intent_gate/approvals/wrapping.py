@@ -30,7 +30,10 @@ class Wrapping:
         if not callable(planner):
             raise UsageError(f"a planner should be a function, not a {type(planner).__name__}")
 
-        def wrapped(text: str, *args: Any, **kwargs: Any) -> Decision:
+        name = _first_parameter(planner)
+
+        def wrapped(*given: Any, **kwargs: Any) -> Decision:
+            text, *args = given or [_take_utterance(kwargs, name)]
             run, session = self._begin(text, *args, **kwargs)
             trace = run.screen()
             if trace is None or self.always_call:
@@ -42,7 +45,8 @@ class Wrapping:
                     trace = run.check(_not_a_coroutine(output))
             return self.intake.settle(run, trace, session)
 
-        async def awrapped(text: str, *args: Any, **kwargs: Any) -> Decision:
+        async def awrapped(*given: Any, **kwargs: Any) -> Decision:
+            text, *args = given or [_take_utterance(kwargs, name)]
             run, session = self._begin(text, *args, **kwargs)
             trace = await to_thread(run.screen)
             if trace is None or self.always_call:
@@ -64,6 +68,18 @@ class Wrapping:
             session = session(text, *args, **kwargs)
         request = self.intake.request(utterance(text), self.source, context)
         return self.intake.start(request), label("session", session)
+
+
+def _first_parameter(planner: Callable[..., Any]) -> str:
+    try:
+        return next(iter(inspect.signature(planner).parameters), "text")
+    except (TypeError, ValueError):  # some built-in callables have no signature
+        return "text"
+
+
+def _take_utterance(kwargs: dict[str, Any], name: str) -> str:
+    """The wrapper shows the planner's signature, so the utterance may come under its name there."""
+    return utterance(kwargs.pop(name if name in kwargs else "text", None))
 
 
 def _not_a_coroutine(output: object) -> object:

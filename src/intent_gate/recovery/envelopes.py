@@ -52,6 +52,8 @@ class Envelopes:
         if _ENVELOPE_KEYS & value.keys() and (calls := self._envelope(value)) is not None:
             if not calls and any(value.get(k) in _TOOL_USE for k in _STOP_KEYS):
                 raise garbled("the response announces tool calls, and has none")
+            if not calls and value.get("error"):
+                raise garbled("the planner reports an error, which is no choice to do nothing")
             return calls
         return self._steps([value]) if _CALL_KEYS & value.keys() else None
 

@@ -1,5 +1,6 @@
 import json
 import stat
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -17,6 +18,11 @@ EMAIL = calls(("email.send", {"to": "sam", "body": SECRET}))
 NESTED = json.dumps({"name": "email.send", "arguments": json.dumps({"to": "sam", "body": SECRET})})
 
 
+def script_screen(monkeypatch, gate, screening):
+    screen = SimpleNamespace(read=lambda *_: Reading(screening))
+    monkeypatch.setattr(gate._parts, "screen", lambda *_: screen)
+
+
 @pytest.fixture
 def recorded(make_gate, sqlite_url, monkeypatch):
     """Check an output in shadow mode, where no ticket holds it, and return its entry."""
@@ -25,7 +31,7 @@ def recorded(make_gate, sqlite_url, monkeypatch):
     def record(output, text=SAID, setting="keep", context=None, screening=None):
         gate = make_gate(store=sqlite_url, mode="shadow", journal={"text": setting})
         if screening:
-            monkeypatch.setattr(gate._parts, "read", lambda *_: Reading(screening))
+            script_screen(monkeypatch, gate, screening)
         decision = gate.check(output, text, context=context)
         gate.close()
         return next(gate._journal.entries(id=decision.id))
@@ -96,7 +102,7 @@ def test_a_model_that_fails_on_a_sensitive_request_leaves_no_utterance(
 ):
     gate = make_gate(store=sqlite_url, model=ScriptedModel([RuntimeError("down")]))
     screening = Screening(abstain=False, reason="request", actions=("email.send",))
-    monkeypatch.setattr(gate._parts, "read", lambda *_: Reading(screening))
+    script_screen(monkeypatch, gate, screening)
     gate.plan(SAID)
     assert [entry.text for entry in gate._journal.entries()] == ["[masked]"]
 
@@ -200,3 +206,13 @@ def test_any_value_is_found_in_its_json_form(value, ascii_only):
 def test_just_the_value_is_covered(text, value, masked):
     haystack = Haystack(text)
     assert haystack.cover(haystack.find(Needle.of(value)), "#") == masked
+
+
+def test_a_secret_that_was_edited_away_stays_masked_in_the_context(make_gate, sqlite_url):
+    gate = make_gate(store=sqlite_url)
+    decision = gate.check(EMAIL, SAID, context={"user": "u1", "heard": SAID})
+    for body in ("hello", "goodbye"):
+        decision = gate.revise(decision.id, parameters={"body": body})
+        entry = next(gate._journal.entries(id=decision.id))
+        assert (entry.text, entry.context) == ("[masked]", {"user": "u1", "heard": "[masked]"})
+        assert {"text", "context"} <= set(entry.redacted)

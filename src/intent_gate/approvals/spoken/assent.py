@@ -8,7 +8,9 @@ _YES = (
     "yes|y|yeah|yep|yup|aye|ok|okay|sure|alright|all right|correct|affirmative|absolutely|"
     "certainly|definitely|of course|confirm|confirmed|i confirm|approve|approved|i approve|"
     "proceed|go ahead|go for it|do it|do that|do so|please do|let s do it|sounds good|"
-    "that s (?:right|correct|fine)|that is (?:right|correct|fine)"
+    "that s (?:right|correct|fine)|that is (?:right|correct|fine)|sounds great|exactly|"
+    "sure thing|(?:ok|okay|alright|all right|go on|go ahead) then|just do it|do it now|"
+    "yes i(?: m| am) sure"
 )
 _DO_NOT = "(?:don t|dont|do not)"
 _CANCEL = (
@@ -18,11 +20,12 @@ _CANCEL = (
 )
 _NO = (
     f"no|n|nope|nah|negative|no way|(?:absolutely|certainly|definitely|of course|better) not|"
+    "no need|no i(?: m| am) (?:good|fine)|"
     f"i d rather not|i {_DO_NOT} (?:think so|want (?:it|that|to))|(?:that s |that is )?wrong|"
     f"(?:that s|that is) not (?:it|right|what i (?:said|meant|wanted|asked for))|{_CANCEL}"
 )
-_POLITE = "please|thanks|thank you"
-_ASIDE = f"{_POLITE}|actually|sorry|oh|um|uh|well|wait|just"
+_POLITE = "please|thanks|thank you(?: very much| so much)?"
+_ASIDE = f"{_POLITE}|thanks anyway|actually|sorry|oh|um|uh|well|wait|just"
 
 # "yes?" asks, "yes..." hesitates, and nobody knows what "yes 👎" means.
 _PLAIN = re.compile(r"(?!.*\.\s*\.)[A-Za-z\s,.!'’-]*", re.DOTALL)
@@ -33,7 +36,7 @@ def _made_of(needed: str, allowed: str) -> re.Pattern[str]:
     return re.compile(f"(?:(?:{allowed}) )*(?:{needed}) (?:(?:{needed}|{allowed}) )*")
 
 
-_ALL_YES = _made_of(_YES, _POLITE)
+_ALL_YES = _made_of(_YES, f"{_POLITE}|oh|um|uh")
 _ALL_NO = _made_of(_NO, _ASIDE)
 _ALL_CANCEL = _made_of(_CANCEL, f"no|{_ASIDE}")
 _FORBIDS = re.compile(
@@ -43,7 +46,9 @@ _FORBIDS = re.compile(
 _ABOUT_THE_QUESTION = re.compile(
     f"(?:(?:{_ASIDE}) )*(?:{_YES}|{_NO}|not|maybe|perhaps|probably|later|hm+|u+[hm]+|huh|wait|"
     f"hold on|hang on|pardon|sorry|{_POLITE}|i guess|i suppose|i think|i {_DO_NOT} know|"
-    "i m not sure|why not|what(?= $)|say that again|come again) "
+    "i m not sure|why not|what(?= $)|say that again|come again|let me (?:think|see|check)|"
+    "(?:just )?(?:a|one) (?:moment|minute|second|sec)(?= $)|"
+    "(?:fine|right|good|great|perfect|go on|that s it)(?= $)) "
 )
 
 

@@ -21,8 +21,14 @@ def _pattern(text: str) -> re.Pattern[str]:
 _OBJECTION = _pattern(
     r"(?:(?:no|nope|nah|actually|sorry|oops|wait|oh|(?:yes|yeah|ok|okay),? but)[\s,.!:;–—-]+)+"
 )
-_POLITENESS = _pattern(r"^(?:please |(?:can|could) you (?:please )?)|,? (?:please|thanks)$")
-_MAKE_IT = _pattern(r"(?:let['’]?s )?make (?:it|that) (.+?)(?: instead)?")
+_FILLER = _pattern(r"^(?:(?:u+[hm]+|erm)[,.]* |(?:well|ok|okay)(?:[,.] | (?=make )))+(?!but )")
+_POLITENESS = _pattern(
+    r"^(?:please |(?:can|could) (?:you|we) (?:please )?)|,? (?:please|thanks|actually)$"
+)
+_MAKE_IT = _pattern(r"(?:let['’]?s )?make (?:it|that) (.+?)(?: instead)?(?:,? please)?\??")
+_SUGGESTION = _pattern(
+    r"(?:how about|let['’]?s say|(?:turn|switch) (?:it|them)) (.+?)(?: instead)?\??"
+)
 _MEANT = _pattern(
     r"(?:i (?:meant|mean|said)|(?:change|switch|set) (?:it|that) to|(?:it|that) should be) "
     r"(.+?)(?: instead)?|(.+) instead"
@@ -33,6 +39,7 @@ _SWAPS = (
     _pattern(r"(?:change|replace) (?P<old>.+?) (?:to|with) (?P<new>.+)"),
 )
 _IT_IS = _pattern(r"^it(?:['’]s| is) ")
+_IT_IS_FOR = _pattern(r"it(?:['’]s| is) (?:for |to )?(.+)")
 _CLAUSES = _pattern(r",? and |, ")
 _PIECES = _pattern(r", | and | (?=to )")
 
@@ -46,7 +53,7 @@ class Heard:
 def hear(reply: str, decision: Decision, catalog: Catalog, utterance: str | None) -> Heard:
     slots = list(slots_of(decision.steps, catalog, utterance or ""))
     missing = [slot for slot in slots if slot.missing]
-    said = " ".join(reply.split()).rstrip(".! ")
+    said = _FILLER.sub("", " ".join(reply.split()).rstrip(".! "))
     # "No" and "stop" may be the very value that was asked for.
     if len(missing) == 1 and missing[0].kind in ("choice", "boolean") and "?" not in said:
         changes = _only(missing, lambda slot: slot.named(said))
@@ -71,7 +78,9 @@ def hear(reply: str, decision: Decision, catalog: Catalog, utterance: str | None
         return _change(_unnamed(rest, slots, nouns=not is_sentence and _stands_alone(rest, slots)))
     if missing and (changes := _fill(rest, missing, slots, is_sentence)):
         return _change(changes)
-    return Heard("unclear" if missing and not is_sentence else "unrelated")
+    # A bare "seven" may be a correction, and is certainly not a new request.
+    is_value = any(slot.typed(rest) is not None for slot in slots)
+    return Heard("unclear" if (missing or is_value) and not is_sentence else "unrelated")
 
 
 def _change(changes: Changes) -> Heard:
@@ -88,8 +97,15 @@ def _correction(said: str, slots: Sequence[Slot]) -> Changes | None:
         if holders := [slot for slot in slots if slot.holds(swap["old"])]:
             return _swap(holders, swap["new"])
     if match := _MAKE_IT.fullmatch(said):
-        # "Make it" takes adjectives too, and "make it cosy" names no room.
-        return _unnamed(match[1], slots, nouns=_is_marked(match[1]))
+        # "Make it" takes adjectives too, and "make it cosy" names no room. So a bare word only
+        # replaces a value that the person has heard.
+        replaces = not kinds.is_quality(match[1]) and any(
+            slot.in_play and slot.kind == "text" for slot in slots
+        )
+        return _unnamed(match[1], slots, nouns=replaces or _is_marked(match[1]))
+    if match := _SUGGESTION.fullmatch(said):
+        # "How about some jazz" is a new request, so only a recognisable value counts.
+        return _unnamed(match[1], slots, nouns=False) or None
     if match := _MEANT.fullmatch(said):
         value = match[1] or match[2]
         return _unnamed(value, slots, nouns=bool(match[1]) or _stands_alone(value, slots))
@@ -117,11 +133,15 @@ def _swap(holders: Sequence[Slot], new: str) -> Changes:
 def _unnamed(said: str, slots: Sequence[Slot], *, nouns: bool) -> Changes:
     """A value goes to the only parameter that could take it."""
     if typed := [slot for slot in slots if slot.typed(said) is not None]:
-        # A day is a day, and may be added. "Seven" or "blue" only replaces what was mentioned.
-        addable = kinds.kind_of(said) in ("date", "time")
+        # A day or a time may be added. "Blue" only replaces what was mentioned, and so does
+        # "seven" unless all it can be is an hour.
+        is_day_or_time = kinds.kind_of(kinds.without_preposition(said)) in ("date", "time")
+        addable = is_day_or_time or [slot.kind for slot in typed] == ["time"]
         candidates = [slot for slot in typed if slot.in_play or addable]
         rivals = [s for s in slots if s not in typed and _is_alike(s.current, said)]
         return {} if rivals else _only(candidates, lambda slot: slot.typed(said))
+    if changes := _day_and_time(said, slots):
+        return changes
     if not nouns or find_numbers(said):
         return {}
     texts = [slot for slot in slots if slot.kind in ("text", "structure")]
@@ -129,11 +149,31 @@ def _unnamed(said: str, slots: Sequence[Slot], *, nouns: bool) -> Changes:
         texts = ending  # "the work list"
     elif kinds.is_proper_name(said) and all(s.is_destination for s in texts if s.in_play):
         texts = [slot for slot in texts if slot.in_play] or texts
+    elif not _is_marked(said) and not any(s.is_destination for s in texts if s.in_play):
+        texts = [slot for slot in texts if slot.in_play] or texts  # "eggs", where "milk" was
     if len(texts) != 1 or texts[0].kind != "text":
         return {}
     if any(slot.in_play and slot.kind in ("file", "address") for slot in slots):
         return {}  # these take plain names too
     return _only(texts, lambda slot: slot.noun(said))
+
+
+def _day_and_time(said: str, slots: Sequence[Slot]) -> Changes:
+    """Both at once, in either order: "tomorrow at seven", "7 pm on Friday"."""
+    when = [slot for slot in slots if slot.kind in ("date", "time")]
+    if len(when) != 2 or when[0].kind == when[1].kind or when[0].index != when[1].index:
+        return {}
+    pieces = said.replace(",", "").split()
+    readings = [
+        {
+            (first.index, first.name): first.typed(" ".join(pieces[:cut])),
+            (second.index, second.name): second.typed(" ".join(pieces[cut:])),
+        }
+        for cut in range(1, len(pieces))
+        for first, second in (when, when[::-1])
+    ]
+    whole = [reading for reading in readings if None not in reading.values()]
+    return whole[0] if len(whole) == 1 else {}
 
 
 def _fill(said: str, missing: Sequence[Slot], slots: Sequence[Slot], is_sentence: bool) -> Changes:
@@ -143,7 +183,11 @@ def _fill(said: str, missing: Sequence[Slot], slots: Sequence[Slot], is_sentence
     if changes := _only(missing, lambda slot: slot.typed(_IT_IS.sub("", said))):
         return changes
     if is_sentence:
-        return {}
+        # "It's Alice" answers the question, and "it's raining" does not.
+        name = _IT_IS_FOR.fullmatch(said)
+        if not name or not kinds.is_proper_name(name[1]):
+            return {}
+        said = name[1]
     if len(missing) == 1:
         elsewhere = any(slot.typed(said) is not None for slot in slots)
         return {} if elsewhere else _only(missing, lambda slot: _asked(slot, said))
@@ -171,7 +215,7 @@ def _only(slots: Iterable[Slot], read: Callable[[Slot], Any]) -> Changes:
 
 def _is_alike(current: Any, said: str) -> bool:
     """Whether a text parameter, such as "6 eggs" or "blue", holds something of the same kind."""
-    if not isinstance(current, str):
+    if not isinstance(current, str) or words(said)[:1] == ["at"]:
         return False
     if (kind := kinds.kind_of(said)) != "text":
         return kinds.kind_of(current) == kind
@@ -180,7 +224,9 @@ def _is_alike(current: Any, said: str) -> bool:
 
 
 def _is_marked(said: str) -> bool:
-    """Whether an article or a capital shows that these words name something."""
+    """Whether these words surely name something: by an article, a capital, or being a room."""
+    if kinds.is_room(kinds.without_preposition(said)):
+        return True
     first = words(re.sub(r"(?i)^(?:in|to|for) ", "", said))[:1]
     return not kinds.DETERMINERS.isdisjoint(first) or kinds.is_proper_name(said)
 

@@ -15,7 +15,7 @@ _ORDINAL = r"\d{1,2}(?:st|nd|rd|th)"
 _WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _SHAPES: dict[Kind, str] = {
     "time": (
-        rf"{_HOUR}(?:[: ]{_MINUTES}{_HALF_DAY}?|{_HALF_DAY})|noon|midday|midnight|"
+        rf"{_HOUR}(?:[:. ]{_MINUTES}{_HALF_DAY}?|{_HALF_DAY})|noon|midday|midnight|"
         rf"(?:half|(?:a )?quarter|five|ten|twenty) (?:past|to) {_HOUR}{_HALF_DAY}?|"
         r"(?:the |this )?(?:morning|afternoon|evening)"
     ),
@@ -69,6 +69,19 @@ _JOINING = _set("""
     by about after before until instead is are was were be am s m do does did can will would should
     have has had i we as than also only just
 """)
+_QUALITIES = _set("""
+    big small large tiny long short high low loud quiet soft silent bright dark dim warm cold hot
+    fast slow early late cheap free new old easy simple clear brief snappy speedy urgent important
+    private public secret anonymous official formal casual polite friendly funny fun happy sad
+    cosy cozy comfy moody spooky romantic pretty fancy festive calm gentle sunny rainy normal
+    special perfect random permanent temporary automatic daily weekly monthly yearly hourly even
+    recurring repeat max maximum min minimum full stop happen work count last go rain flash blink
+""")
+_ADJECTIVE = re.compile(r"\w{3,}(?:ful|less|ous|ier|iest|able|ible)")
+_ROOM = re.compile(
+    r"(?:bed|bath|play|(?:living|dining|sitting|guest|spare) )room|kitchen|hall|hallway|lounge|"
+    r"office|study|garage|garden|porch|patio|attic|basement|cellar|nursery|landing|corridor|balcony"
+)
 _SENTENCE_OPENERS = _set("""
     what who whom whose where when why how which is are was were do does did can could will would
     should shall may have has i we you he she it they that this there let hello hi hey good bye
@@ -91,6 +104,10 @@ def spoken_name(parameter: str) -> str:
     return " ".join(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", parameter)))
 
 
+def without_preposition(value: str) -> str:
+    return re.sub(r"(?i)^(?:in|at|on|for|to) ", "", value)
+
+
 def is_hour(value: str) -> bool:
     return bool(re.fullmatch(_HOUR, value, re.IGNORECASE))
 
@@ -111,6 +128,15 @@ def is_noun_phrase(value: str) -> bool:
 def is_vague(value: str) -> bool:
     """Whether it only points or complains: "the other one", "something else", "shorter"."""
     return all(word in _VAGUE | _JOINING | DETERMINERS | {"a", "an"} for word in words(value))
+
+
+def is_quality(value: str) -> bool:
+    """Whether it says how a thing should be, as "make it cosy" does, and not which thing."""
+    return any(word in _QUALITIES or _ADJECTIVE.fullmatch(word) for word in words(value)[-1:])
+
+
+def is_room(value: str) -> bool:
+    return bool(_ROOM.fullmatch(" ".join(words(value))))
 
 
 def is_proper_name(value: str) -> bool:

@@ -22,7 +22,6 @@ _CURRENCIES = {
     for marks in ("$ dollar buck usd", "€ euro eur", "£ pound quid gbp", "¥ yen jpy")
     for mark in marks.split()
 }
-_PREPOSITION = re.compile(r"^(?:in|at|on|for|to) ", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +78,7 @@ class Slot:
 
     def typed(self, said: str) -> Any:
         """The value, if the words are recognisably of this parameter's kind. Otherwise None."""
-        plain = _PREPOSITION.sub("", said)
+        plain = kinds.without_preposition(said)
         match self.kind:
             case "choice":
                 return self._choice(said)

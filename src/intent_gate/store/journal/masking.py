@@ -61,14 +61,14 @@ class Masker:
         calls = [call for each in traces for call in _calls(each)]
         secrets = self._secrets(calls)
         unread = any(map(self._may_hold_unread_secret, traces))
-        said = trace.request.text
-        context = self._context(trace.request.context, secrets, calls, said, unread)
+        said, unplaced = trace.request.text, unread or trace.request.holds_secret
+        context = self._context(trace.request.context, secrets, calls, said, unplaced)
         own = self._secrets(_calls(trace))
         return replace(
             trace,
             decision=self._decision(trace.decision, secrets, unread),
             request=replace(
-                trace.request, text=self._text(said, secrets, secrets, unread), context=context
+                trace.request, text=self._text(said, secrets, secrets, unplaced), context=context
             ),
             output=self._text(trace.output, secrets, own, unread),
             suppressed=tuple(self._call(call, secrets, unread) for call in trace.suppressed),
