@@ -99,7 +99,7 @@ def test_hung_model_does_not_cost_a_deadline_for_every_case(lab):
 
 def test_pruning_spares_baselines_and_other_datasets(lab, store_url):
     lab.rows = lab.rows[:2]
-    gate = lab.gate(store=store_url, replay={"keep": 2})
+    gate = lab.gate(store=store_url, replay={"max_runs": 2})
     history = History.of(gate)
     history.pin(lab.replay(gate).id)
     lab.replay(gate, "other.jsonl")

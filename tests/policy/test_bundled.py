@@ -3,7 +3,7 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
-from intent_gate.config import Document
+from intent_gate.config import Config, Document
 from intent_gate.paths import BUNDLED
 from intent_gate.policy import Policy
 
@@ -50,6 +50,12 @@ def test_schemas_take_the_bundled_files_and_refuse_a_typo(kind, path):
     data = Document.load(path).data
     validator(kind).validate(data)
     assert not validator(kind).is_valid({**data, "tpyo": 1})
+
+
+def test_the_config_schema_takes_every_shorthand():
+    short = {"model": "smollm2-360m", "screen": "off", "nightly": {"webhook": "https://a.test/"}}
+    Config.load(**short)
+    validator("config").validate(short)
 
 
 @pytest.mark.parametrize(

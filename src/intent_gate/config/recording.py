@@ -12,7 +12,7 @@ class JournalConfig(Section):
     """What is stored of utterances, raw output and the values that come from them."""
     key_env: str = Field("INTENT_GATE_JOURNAL_KEY", min_length=1)
     """The environment variable that holds the key for `hash`."""
-    max_age: Seconds | None = 90 * 86400
+    retention: Seconds | None = 90 * 86400
     """Older entries are deleted. null keeps them."""
     max_size_mb: float | None = Field(1024, gt=0)
     """Past this much data the oldest entries are deleted. null sets no limit."""

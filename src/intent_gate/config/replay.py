@@ -36,5 +36,5 @@ class ReplayConfig(Section):
     floors: Floors = Floors()
     traffic: TrafficConfig | None = TrafficConfig()
     """null leaves live traffic out of the drift check."""
-    keep: int = Field(30, ge=1)
+    max_runs: int = Field(30, ge=1)
     """How many runs to keep of each job on each dataset, beside the pinned one."""

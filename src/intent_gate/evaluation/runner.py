@@ -105,7 +105,7 @@ def run_replay(
         ending["notes"] = (*replay.notes, "The policy file changed while the replay ran.")
     replay = replay.model_copy(update=ending)
     if history is not None:
-        history.finish(replay, config.replay.keep)
+        history.finish(replay, config.replay.max_runs)
     return replay
 
 

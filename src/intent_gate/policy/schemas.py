@@ -8,6 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from intent_gate.catalog import Action, Example
 from intent_gate.catalog.catalog import CatalogFile
 from intent_gate.config import Config, ModelConfig, ScreenConfig
+from intent_gate.config.nightly import WebhookConfig
 from intent_gate.policy.language import Match, PolicyFile, When
 
 FILES: dict[str, type[BaseModel]] = {"policy": PolicyFile, "catalog": CatalogFile, "config": Config}
@@ -19,6 +20,7 @@ _SHORTHANDS: dict[type, list[JsonSchemaValue]] = {
     Match: [{"type": _SCALAR}, {"type": "array", "items": {"type": _SCALAR}}],
     ModelConfig: [{"type": "string"}],
     ScreenConfig: [{"enum": list(get_args(ScreenConfig.model_fields["level"].annotation))}],
+    WebhookConfig: [{"type": "string"}],
 }
 _ONE_FOR_A_LIST = (Action, Match, When)
 

@@ -215,14 +215,14 @@ def stored_and_accounted_size(gate):
 
 
 def test_old_entries_go_with_their_events_on_the_next_write(make_gate, store_url):
-    earlier = make_gate(store=store_url, journal={"max_age": None})
+    earlier = make_gate(store=store_url, journal={"retention": None})
     old, recent = (trace_of(earlier, created_at=ago(days=days)) for days in (31, 29))
     for trace in (old, recent):
         earlier._journal.record(trace)
         earlier._journal.record_event(trace.decision.id, "rejected")
     earlier.close()
 
-    gate = make_gate(store=store_url, journal={"max_age": "30d"})
+    gate = make_gate(store=store_url, journal={"retention": "30d"})
     new = gate.check(LIGHTS)
     gate.close()
 
@@ -247,7 +247,7 @@ def test_the_size_limit_takes_the_oldest_and_spares_a_live_ticket(make_gate, sto
 
 
 def test_a_long_running_gate_keeps_pruning(make_gate, sqlite_url):
-    gate = make_gate(store=sqlite_url, journal={"max_age": "200ms"})
+    gate = make_gate(store=sqlite_url, journal={"retention": "200ms"})
     old = gate.check(None)
     time.sleep(0.3)
     gate.check(None)

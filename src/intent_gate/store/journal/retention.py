@@ -22,7 +22,7 @@ class Retention:
 
     def __init__(self, database: Database, config: JournalConfig) -> None:
         self._database = database
-        self._age = min(config.max_age or _CENTURY, _CENTURY)
+        self._age = min(config.retention or _CENTURY, _CENTURY)
         self._size = (config.max_size_mb or float("inf")) * 2**20
         self._next = 0.0
         self._added = 0
