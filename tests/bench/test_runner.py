@@ -81,7 +81,7 @@ def test_a_crash_costs_one_cell_and_the_next_run_goes_on_from_its_last_case(
 
 def test_results_are_reused_until_what_they_depend_on_changes(bench, server, write):
     def done(*flags, **keys):
-        (cell,) = json.loads(bench("--dry-run", "--json", *flags, **keys).stdout)
+        cell = json.loads(bench("--dry-run", "--json", *flags, **keys).stdout)
         return cell["done"]
 
     first = bench("--json", suites={"curated": {"file": "cases.jsonl", "sample": 2}})
@@ -123,7 +123,7 @@ def test_the_copy_test_does_without_what_names_the_users_own_actions(bench, writ
     write("policy.yaml", "version: 1\nrules: [{id: r, when: {action: lamp.on}, then: deny}]")
     write("gate.yaml", "catalog: catalog.yaml\npolicy: policy.yaml\nscreen: {learned: cases.jsonl}")
     run = bench("--dry-run", "--json", suites=["copy"])
-    assert json.loads(run.stdout)[0]["cases"] == 100
+    assert json.loads(run.stdout)["cases"] == 100
 
 
 def test_two_runs_cannot_share_a_folder(bench, write, server):

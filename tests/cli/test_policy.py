@@ -149,7 +149,7 @@ def test_apply_reaches_a_running_gate_and_keeps_the_old_file(cli, config, record
         assert gate.check(call("news.get")).rule == "reads"
     report = json.loads(result.stdout)
     assert (report["applied"], report["diff"]["loosened"]) == (True, 1)
-    assert (target.read_text(), Path(report["kept"]).read_text()) == (NEW, OLD)
+    assert (target.read_text(), Path(report["backup"]).read_text()) == (NEW, OLD)
     assert link.is_symlink()
     assert target.stat().st_mode & 0o777 == 0o640
 

@@ -76,7 +76,7 @@ def test_drift_exits_1_and_the_commands_that_the_alarm_names_work(cli, monkeypat
 
     listed = [line.split()[-2:] for line in cli("runs").stdout.splitlines()[1:3]]
     assert listed == [["drift", "baseline"], ["100.0%", "healthy"]]
-    assert [run["id"] for run in json.loads(cli("runs", "--json").stdout)] == [3, 2, 1]
+    assert [json.loads(run)["id"] for run in cli("runs", "--json").stdout.splitlines()] == [3, 2, 1]
     assert len(json.loads(cli("runs", "3", "--json").stdout)["results"]) == 13
 
 

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -45,7 +46,7 @@ def config(make_gate, store_url, write, monkeypatch):
         talk = text == "talk"
         return Reading(Screening(abstain=talk, reason="conversation" if talk else "screen_off"))
 
-    monkeypatch.setattr(gate._parts, "read", read)
+    monkeypatch.setattr(gate._parts, "screen", lambda: SimpleNamespace(read=read))
     planner = gate.shadow(lambda text: TRAFFIC[text][0])
     for text in TRAFFIC:
         planner(text)
@@ -87,5 +88,5 @@ def test_latency_is_given_as_percentiles(make_gate, store_url):
     gate._journal.flush()
 
     summary = summarise(gate._database)
-    assert summary.planner.latency == Latency(p50=50, p95=95, n=100)
+    assert summary.planner.latency == Latency(p50_ms=50, p95_ms=95, n=100)
     assert (summary.agreement, summary.own.latency) == (None, None)

@@ -24,7 +24,7 @@ def bench(
     file: Annotated[Path, typer.Argument(help="The matrix, in YAML.")],
     output: Annotated[
         Path | None,
-        typer.Option(metavar="FOLDER", help="Where results are kept. By default, ./NAME-results."),
+        typer.Option("--output", "-o", metavar="FOLDER", help="By default, ./NAME-results."),
     ] = None,
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Run every case again instead of resuming.")
@@ -48,7 +48,8 @@ def bench(
         counts = [(cell, *matrix.count(cell)) for cell in matrix.cells]
         rows = [(c.label, c.suites, 0 if fresh else done, total) for c, done, total in counts]
         if json:
-            say_json([dict(zip(header, row, strict=True)) for row in rows])
+            for row in rows:
+                say_json(dict(zip(header, row, strict=True)))
         else:
             say_table(header, [[c, ", ".join(s), str(d), str(n)] for c, s, d, n in rows])
         return

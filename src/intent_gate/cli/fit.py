@@ -30,7 +30,8 @@ def fit(
         Path | None, typer.Option(help="Labelled traffic to learn from, as `review` writes it.")
     ] = None,
     dataset: Annotated[
-        Path | None, typer.Option(help="The replay that must not get worse. By default, as usual.")
+        Path | None,
+        typer.Option(help="The cases that must not get worse. By default, the replay's."),
     ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Keep what --data teaches even if the replay is worse.")

@@ -44,8 +44,9 @@ def pull(as_json: JsonOption = False, config: ConfigOption = None) -> None:
 
 @app.command()
 def probe(
-    output: Annotated[Path, typer.Option(help="The .npz file to write.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The .npz file to write.")],
     rows: Annotated[int, typer.Option(min=100, help="How many bundled rows to fit on.")] = 4000,
+    as_json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
     """Fit the screen's probe for the config's model, as the bundled probes were made."""
@@ -53,4 +54,7 @@ def probe(
 
     with progress_bars() as progress:
         write_probe(load_config(config), output, rows, progress)
-    say(str(output))
+    if as_json:
+        say_json({"output": output})
+    else:
+        say(str(output))

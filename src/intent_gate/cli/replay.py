@@ -101,7 +101,8 @@ def runs(
         found = history.runs() if run is None else history.get(run)
     if isinstance(found, list):
         if json:
-            say_json([summary.model_dump(mode="json") for summary in found])
+            for summary in found:
+                say_json(summary)
         else:
             header = ["run", "started", "job", "dataset", "no action", "action", "status", ""]
             say_table(header, [_listed(summary) for summary in found])

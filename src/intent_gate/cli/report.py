@@ -22,7 +22,7 @@ def report(
         typer.Option("--output", "-o", metavar="FILE", help=f"By default, {DEFAULT_OUTPUT}."),
     ] = None,
     run: Annotated[
-        int | None, typer.Option(metavar="ID", help="By default, the last replay to finish.")
+        int | None, typer.Option(metavar="RUN", help="By default, the last replay to finish.")
     ] = None,
     matrix: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Add the results of `intent-gate bench`.")

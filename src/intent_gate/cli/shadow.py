@@ -69,7 +69,7 @@ def _show_traffic(figures: "Summary") -> None:
         "gate, own plan": figures.own.latency,
     }
     say()
-    rows = [[name, f"{t.p50:g}", f"{t.p95:g}"] for name, t in times.items() if t]
+    rows = [[name, f"{t.p50_ms:g}", f"{t.p95_ms:g}"] for name, t in times.items() if t]
     say_table(["latency", "p50 ms", "p95 ms"], rows)
 
 

@@ -18,10 +18,10 @@ Where = Sequence[ColumnElement[bool]]
 
 
 class Latency(Record):
-    """Milliseconds, to three significant digits."""
+    """To three significant digits."""
 
-    p50: float
-    p95: float
+    p50_ms: float
+    p95_ms: float
     n: int
 
 
@@ -137,7 +137,7 @@ def _latency(conn: Connection, column: Column[Any], where: Where) -> Latency | N
         rank = ceil(share * total)
         return float(next(ms for ms, count in histogram if (rank := rank - count) <= 0))
 
-    return Latency(p50=percentile(0.5), p95=percentile(0.95), n=total) if total else None
+    return Latency(p50_ms=percentile(0.5), p95_ms=percentile(0.95), n=total) if total else None
 
 
 def _candidates(conn: Connection, window: Where) -> tuple[Candidate, ...]:

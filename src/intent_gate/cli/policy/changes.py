@@ -32,9 +32,9 @@ class Change(Record):
 
 
 class Diff(BaseModel):
-    baseline: str | None
+    policy_before: str | None
     """The digest of the policy that is compared with; None for the verdicts as recorded."""
-    policy: str
+    policy_after: str
     edits: list[str]
     """Defaults and rules that differ. A limit that is raised or removed shows only here."""
     evaluated: int = 0
@@ -47,7 +47,7 @@ class Diff(BaseModel):
 def diff_journal(config: Config, new: Policy, path: Path, shown: int) -> Diff:
     if config.store is None:
         raise UsageError("there is no journal to replay, because the config says `store: null`")
-    # The policy in force is the baseline, unless it is broken or is the very file being tried.
+    # Compare with the policy in force, unless it is broken or is the very file being tried.
     old = None
     if path.resolve() != config.policy.resolve():
         with suppress(ConfigError):
@@ -58,7 +58,7 @@ def diff_journal(config: Config, new: Policy, path: Path, shown: int) -> Diff:
 
 def _compare(entries: Iterable[Entry], old: Policy | None, new: Policy, shown: int) -> Diff:
     edits = _edits(old, new) if old else []
-    diff = Diff(baseline=old.digest if old else None, policy=new.digest, edits=edits)
+    diff = Diff(policy_before=old.digest if old else None, policy_after=new.digest, edits=edits)
     looser: list[Change] = []
     stricter: list[Change] = []
     for entry in entries:

@@ -94,7 +94,9 @@ def explain(
 @group.command()
 def diff(
     new: NewPolicy,
-    limit: Annotated[int, typer.Option(min=0, help="Changes to list in each direction.")] = _SHOWN,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=0, help="Changes to list in each direction.")
+    ] = _SHOWN,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -143,7 +145,7 @@ def apply(new: NewPolicy, config: ConfigOption = None, as_json: JsonOption = Fal
     if as_json:
         parts = {"check": checked, "diff": found}
         dumped = {key: part and part.model_dump(mode="json") for key, part in parts.items()}
-        say_json({"applied": checked.ok, "file": target, "kept": kept, **dumped})
+        say_json({"applied": checked.ok, "file": target, "backup": kept, **dumped})
     elif checked.ok:
         say(f"Applied to {target}." + (f" The old file is kept as {kept}." if kept else ""))
     else:

@@ -64,9 +64,9 @@ def show_diff(diff: "Diff") -> None:
         say_table(["change", "verdict", "actions", "source", "rule", "decision"], rows)
     if hidden := diff.loosened + diff.tightened - len(diff.changes):
         say(f"and {hidden:,} more; `policy diff --limit` shows them")
-    baseline = f"policy {diff.baseline}" if diff.baseline else "the recorded verdicts"
+    before = f"policy {diff.policy_before}" if diff.policy_before else "the recorded verdicts"
     say(
-        f"{_count(diff.evaluated, 'plan')} compared with {baseline}: "
+        f"{_count(diff.evaluated, 'plan')} compared with {before}: "
         f"{diff.loosened:,} loosened, {diff.tightened:,} tightened"
     )
     if diff.not_evaluable:
