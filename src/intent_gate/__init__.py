@@ -13,7 +13,7 @@ from intent_gate.errors import (
 )
 
 if TYPE_CHECKING:
-    from intent_gate.approvals.records import Answer, Outcome, Ticket
+    from intent_gate.approvals.records import Answer, Outcome, StepOutcome, Ticket
     from intent_gate.catalog import Catalog
     from intent_gate.decision import Decision, Health, Screening, Step
     from intent_gate.gate import Gate
@@ -30,6 +30,7 @@ __all__ = [
     "Outcome",
     "Screening",
     "Step",
+    "StepOutcome",
     "StoreError",
     "Ticket",
     "TicketError",
@@ -41,6 +42,7 @@ _HOMES = {
     "Catalog": "catalog",
     "Gate": "gate",
     "Outcome": "approvals.records",
+    "StepOutcome": "approvals.records",
     "Ticket": "approvals.records",
 }
 

@@ -6,6 +6,23 @@ from difflib import get_close_matches
 
 from intent_gate.text import printable
 
+__all__ = [
+    "ConfigError",
+    "ExpiredTicket",
+    "GateError",
+    "ModelError",
+    "Problem",
+    "RateLimited",
+    "RejectedTicket",
+    "StaleTicket",
+    "StoreError",
+    "TicketError",
+    "UnapprovedTicket",
+    "UnknownTicket",
+    "UsageError",
+    "UsedTicket",
+]
+
 
 class GateError(Exception):
     """The base of every error that intent-gate raises."""
@@ -80,16 +97,16 @@ class Problem:
 class ConfigError(GateError):
     """A config, catalog, policy or dataset that cannot be used."""
 
-    SHOWN = 20
+    _SHOWN = 20
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
         self.problems = problems
 
     def __str__(self) -> str:
-        lines = [str(problem) for problem in self.problems[: self.SHOWN]]
-        if len(self.problems) > self.SHOWN:
-            lines.append(f"and {len(self.problems) - self.SHOWN} more")
+        lines = [str(problem) for problem in self.problems[: self._SHOWN]]
+        if len(self.problems) > self._SHOWN:
+            lines.append(f"and {len(self.problems) - self._SHOWN} more")
         return "\n".join(lines)
 
 
