@@ -49,6 +49,10 @@ def test_a_bare_it_is_asked_about(gate):
     assert (decision.verdict, decision.steps[0].missing) == ("clarify", ("path",))
 
 
+def test_a_choice_that_was_not_made_is_asked_about(gate):
+    assert gate.plan("please adjust the volume for me").steps[0].missing == ("change",)
+
+
 def test_an_action_without_parameters_needs_no_generation(gate):
     result = trace(gate, "please switch bluetooth on")
     assert (steps(result.decision), result.tokens) == ([("device.bluetooth.enable", {})], 0)

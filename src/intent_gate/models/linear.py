@@ -160,7 +160,8 @@ def _direction(
 ) -> np.ndarray:
     direction: np.ndarray = -slope
     if not history:
-        return direction / max(float(np.linalg.norm(slope)), 1)
+        direction /= max(float(np.linalg.norm(slope)), 1)
+        return direction
     shares = []
     for step, change, curvature in reversed(history):
         shares.append(float(step @ direction) / curvature)

@@ -10,7 +10,7 @@ from intent_gate.catalog import Action, Case, Catalog
 from intent_gate.config import Document
 from intent_gate.models import Message
 from intent_gate.propose.fields import Field, fields_of
-from intent_gate.propose.whole import summary
+from intent_gate.propose.whole import bare_request, summary
 
 SOURCE = files(__package__).joinpath("prompts/fill.yaml").read_bytes()
 SHOTS = 6
@@ -42,8 +42,7 @@ def form(name: str, action: Action, cases: Sequence[Case]) -> Form:
     lead = [] if len(shots) >= SHOTS else demonstrations
     if len(shots) < SHOTS or all(None not in values.values() for _, values in shots):
         # Asking in the description's own words says no value, which shows how to leave one out.
-        bare = summary(action).split(". ")[0].split(",")[0].rstrip(".").lower()
-        if bare:
+        if bare := bare_request(action):
             shots.insert(len(shots) // 2, (bare, dict.fromkeys(action.properties)))
     return Form([Message("system", instructions), *lead, *_turns(action, shots)], unsaid)
 

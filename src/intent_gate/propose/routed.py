@@ -28,6 +28,8 @@ SURE = 0.6
 FEW = 4
 TRUST = 0.5
 """The power to which the model's probabilities are raised when it joins a calibrated screen."""
+NONE = 0.03
+"""The prior of "none", against the likeliest action's. The model says it far too readily."""
 
 
 class Routed:
@@ -91,14 +93,21 @@ class Routed:
         listed = whole.listed(self._catalog, [name for name, _ in rivals[: 2 * FEW]])
         options = {f"{name}\n": p + 1e-9 for name, p in rivals if name in listed}
         if not calibrated:  # then nothing else can say that the catalog has no such action
-            options[f"{ABSENT}\n"] = chance
+            options[f"{ABSENT}\n"] = chance * NONE
         answer = session.open(self._menu(listed), route.text)
         chosen = answer.choose(options, TRUST if calibrated else 1).strip()
         return None if chosen == ABSENT else chosen
 
     def _menu(self, names: Sequence[str]) -> list[Message]:
         lines = "\n".join(f"{name}: {whole.summary(self._catalog[name])}" for name in names)
-        return [Message("system", CHOOSE.format(actions=lines).strip()), Message("user", "")]
+        menu = [Message("system", CHOOSE.format(actions=lines).strip())]
+        # Asked in a description's own words, the answer is known, which shows the format.
+        shots = [(whole.bare_request(self._catalog[name]), name) for name in names]
+        shots = [shot for shot in shots if shot[0]][:: len(names) // 4 + 1][::-1]
+        shots.insert(1, (whole.TALK[0], ABSENT))
+        for request, name in shots:
+            menu += Message("user", request), Message("assistant", f"{name}\n")
+        return [*menu, Message("user", "")]
 
 
 class _Session:

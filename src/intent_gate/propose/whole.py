@@ -64,6 +64,11 @@ def summary(action: Action) -> str:
     return shorten(action.description, 200, placeholder="…")
 
 
+def bare_request(action: Action) -> str:
+    """The action, asked for in its description's words and with no value said."""
+    return summary(action).split(". ")[0].split(",")[0].rstrip(".").lower()
+
+
 def listed(catalog: Catalog, likely: Sequence[str]) -> Sequence[str]:
     return list(catalog) if len(catalog) <= LISTED else likely
 

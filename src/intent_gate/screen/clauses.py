@@ -12,10 +12,36 @@ _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
 # A second half that leans on the first is more of the same request: "email Sam and tell him…".
 _POINTS_BACK = frozenset({"it", "him", "her", "them", "those", "so"})
 
+_REFUSAL = r"(?:please\s+)?(?:don['’]?t|do not|never|no need to)\b"
+_CONTRAST = r"(?:[,;.!]+\s+(?:(?:but|just|instead),?\s+)*|\s+(?:but|just|instead)\s+)"
+_REFUSAL_FIRST = re.compile(rf"\s*({_REFUSAL}.*?){_CONTRAST}(.+)", re.IGNORECASE | re.DOTALL)
+_REFUSAL_LAST = re.compile(rf"(?:{_CONTRAST}|\sand\s+)({_REFUSAL}.*)", re.IGNORECASE | re.DOTALL)
+
 MAX_JOINTS = 16
 # How sure the screen must be of each side: "then" all but announces a second request, "and" may
 # join anything, and a comma mostly sets off a reason ("it's late, dim the lights").
 _AFTER_THEN, _AFTER_AND, _AFTER_COMMA = 0.2, 0.6, 0.85
+
+
+def beside_refusal(text: str, light: Light) -> list[tuple[str, Odds]]:
+    """The request in "don't play anything, just dim the lights"; nothing if it is not like that.
+
+    Read whole, such an utterance may be taken for the very action that it refuses.
+    """
+    if match := _REFUSAL_FIRST.fullmatch(text):
+        refusal, request, kept = match[1], match[2], match[2]
+    elif match := _REFUSAL_LAST.search(text):
+        # The end may be part of a message ("email Sam the plan, don't be late"), so it stays.
+        refusal, request, kept = match[1], text[: match.start()], text
+    else:
+        return []
+    said = spoken(request)
+    if {"or", "nor"} & set(said):  # a list of things not to do
+        return []
+    odds = light.odds(said)
+    if odds.actions.max() < _AFTER_COMMA or light.odds(spoken(refusal)).command > 0.5:
+        return []
+    return split(request, light) or [(kept, odds)]
 
 
 def split(text: str, light: Light) -> list[tuple[str, Odds]]:

@@ -78,9 +78,13 @@ class Screen:
             flat = Odds(0, 0, np.sqrt(odds.given_talk(0).actions) + 1 / len(light.actions))
             route = self._route(text, Odds(0, 0, flat.actions / flat.command))
             return Reading(Screening(abstain=False, reason="other_language"), (route,))
-        parts = clauses.split(text, light) if odds.talk < 0.5 else []
+        parts = clauses.beside_refusal(text, light)
+        if not parts and odds.talk < 0.5:
+            parts = clauses.split(text, light)
         probed = False
-        if not parts:
+        if len(parts) == 1:
+            ((_, odds),) = parts
+        elif not parts:
             odds, probed = self._second_opinion(odds, said, turn)
         probabilities = dict(zip(light.actions, odds.actions.tolist(), strict=True))
         probabilities["none"] = odds.talk + odds.unsupported
