@@ -40,10 +40,10 @@ def form(name: str, action: Action, cases: Sequence[Case]) -> Form:
     # With no value in any example, the one below makes the model far too fond of "none".
     unsaid = 0.5 if shots else 0.8
     lead = [] if len(shots) >= SHOTS else demonstrations
-    if len(shots) < SHOTS or all(None not in values.values() for _, values in shots):
+    lacking = len(shots) < SHOTS or all(None not in values.values() for _, values in shots)
+    if lacking and (bare := bare_request(action)):
         # Asking in the description's own words says no value, which shows how to leave one out.
-        if bare := bare_request(action):
-            shots.insert(len(shots) // 2, (bare, dict.fromkeys(action.properties)))
+        shots.insert(len(shots) // 2, (bare, dict.fromkeys(action.properties)))
     return Form([Message("system", instructions), *lead, *_turns(action, shots)], unsaid)
 
 

@@ -68,14 +68,19 @@ def _rows(cases: Sequence[Case], origin: Literal["catalog", "traffic"]) -> list[
     ]
 
 
-def gather(catalog: Catalog, traffic: Sequence[Case] = ()) -> list[Row]:
+def own(catalog: Catalog, traffic: Sequence[Case] = ()) -> list[Row]:
+    """The user's rows. Where two have the same words, the later label holds."""
+    rows = (*_rows(catalog.cases, "catalog"), *_rows(traffic, "traffic"))
+    return list({row.text: row for row in rows}.values())
+
+
+def with_bundle(given: Sequence[Row]) -> list[Row]:
     """The user's rows, then the rest of the bundle, whose commands the catalog does not support."""
     shipped = {row.text: row for row in bundled()}
     rows: dict[str, Row] = {}
-    for row in _rows(catalog.cases, "catalog"):
-        known = shipped.get(row.text)
+    for row in given:
+        known = shipped.get(row.text) if row.origin == "catalog" else None
         rows[row.text] = known if known and known.label == row.label else row
-    rows.update((row.text, row) for row in _rows(traffic, "traffic"))
     for text, row in shipped.items():
         rows.setdefault(text, row if row.label == TALK else replace(row, label=UNSUPPORTED))
     return list(rows.values())

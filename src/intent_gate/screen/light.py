@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Self
 
 import numpy as np
@@ -69,7 +70,7 @@ class Light:
         cache: ArrayCache,
         progress: Progress,
     ) -> Self:
-        rows = corpus.gather(catalog, traffic)
+        rows = corpus.own(catalog, traffic)
         counts = Counter(row.label for row in rows)
         described = [name for name in catalog if counts[name] < MIN_EXAMPLES]
         # Descriptions are not fitted on, so all catalogs without examples share one fit.
@@ -77,8 +78,8 @@ class Light:
             METHOD,
             REPO,
             bool(described),
-            [(row.text, row.label, row.topic, row.origin) for row in rows],
-            language.FILE.read_text("utf-8"),
+            [(row.text, row.label, row.origin) for row in rows],
+            [sha256(path.read_bytes()).hexdigest() for path in (*corpus.FILES, language.FILE)],
         )
         arrays = cache.get_or_make(
             f"light-{fitted}", lambda: _fit(rows, described, encoder, cache, progress)
@@ -106,8 +107,9 @@ class Light:
 
 
 def _fit(
-    rows: list[Row], described: list[str], encoder: Encoder, cache: ArrayCache, progress: Progress
+    own: list[Row], described: list[str], encoder: Encoder, cache: ArrayCache, progress: Progress
 ) -> Arrays:
+    rows = corpus.with_bundle(own)
     languages = Languages.fit(rows)
     vectors = embed([row.text for row in rows], encoder, cache, progress)
     keep = corpus.without_clashes(rows, vectors) & [row.label not in described for row in rows]
