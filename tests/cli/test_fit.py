@@ -18,11 +18,11 @@ actions:
 CONFIG = "{catalog: catalog.yaml, screen: light, model: {preset: smollm2-135m, threads: 1}}"
 BOIL = [{"action": "kettle.boil"}]
 SLANG = [
-    "time for a brew",
-    "get a brew going",
-    "i fancy a brew",
-    "brew time",
-    "a brew would be good",
+    "time for some char",
+    "get some char going",
+    "i fancy some char",
+    "char time",
+    "some char would be good",
 ]
 
 
@@ -34,7 +34,7 @@ def rows(texts, expected):
 def fit(cli, write):
     write("catalog.yaml", CATALOG)
     config = write("gate.yaml", CONFIG)
-    cases = rows(["boil the kettle please", "fancy a brew"], BOIL) + rows(["what a week"], [])
+    cases = rows(["boil the kettle please", "fancy some char"], BOIL) + rows(["what a week"], [])
     replay = write("replay.jsonl", cases)
 
     def fit(data, *flags):
@@ -50,17 +50,17 @@ def hears(tmp_path, text):
 
 
 def test_traffic_is_learned_kept_private_and_can_be_rolled_back(fit, tmp_path):
-    assert not hears(tmp_path, "i fancy a brew now")
-    run = fit(rows([*SLANG, "Fancy a brew?"], BOIL))
+    assert not hears(tmp_path, "i fancy some char now")
+    run = fit(rows([*SLANG, "Fancy some char?"], BOIL))
     result = json.loads(run.stdout)
     assert (run.returncode, result["added"], result["held_out"]) == (0, 5, 1)
     assert [result[when]["action_accuracy"]["value"] for when in ("before", "after")] == [0.5, 1]
     assert stat.S_IMODE((tmp_path / "catalog.learned.jsonl").stat().st_mode) == 0o600
-    assert hears(tmp_path, "i fancy a brew now")
+    assert hears(tmp_path, "i fancy some char now")
     assert json.loads(fit(rows(SLANG, BOIL)).stdout)["added"] == 0
 
     assert json.loads(fit(None, "--rollback").stdout)["learned_rows"] == 0
-    assert not hears(tmp_path, "i fancy a brew now")
+    assert not hears(tmp_path, "i fancy some char now")
     assert SLANG[0] in (tmp_path / "catalog.learned.jsonl.undone").read_text()
     assert "no `fit --data` to roll back" in fit(None, "--rollback").stderr
 

@@ -264,6 +264,8 @@ def test_plain_graph_that_sends_each_call_is_gated(bank):
 
 def test_calls_that_share_a_tool_node_do_not_share_an_answer(bank):
     [asked] = start_plain_graph(bank, lambda _: "tools")["__interrupt__"]
-    assert bank.resume(answer(asked))["__interrupt__"][0].value["id"] != asked.value["id"]
-    # The other call's interrupt may cancel the approved one, but that other call never runs.
+    assert bank.resume(answer(asked))["__interrupt__"]
+    # LangGraph may hand the answer to either call. The other one never runs, and is not approved.
+    others = {decision.id for decision in bank.gate.pending()} - {asked.value["id"]}
+    assert len(others) == 1
     assert bank.ran in ([], [asked.value["steps"][0]["parameters"]["amount"]])

@@ -11,6 +11,7 @@ _JOINT = re.compile(rf"(?:[,;.!?]+\s+|\s+(?={_LINK}))(?:{_LINK},?\s+)*", re.IGNO
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
 # A second half that leans on the first is more of the same request: "email Sam and tell him…".
 _POINTS_BACK = frozenset({"it", "him", "her", "them", "those", "so"})
+_ASKS_ABOUT_IT = re.compile(r"\b(?:is|was|will|does) it\b")  # "will it rain" points at nothing
 
 _REFUSAL = r"(?:please\s+)?(?:don['’]?t|do not|never|no need to)\b"
 _CONTRAST = r"(?:[,;.!]+\s+(?:(?:but|just|instead),?\s+)*|\s+(?:but|just|instead)\s+)"
@@ -67,7 +68,8 @@ def split(text: str, light: Light) -> list[tuple[str, Odds]]:
             return False
         links, opens = set(spoken(joint[0])), second[0] in light.openers
         announced = bool(links - {"and"})
-        stands_alone = min(len(first), len(second)) > 1 and _POINTS_BACK.isdisjoint(second[:3])
+        opening = _ASKS_ABOUT_IT.sub("", " ".join(second[:3])).split()
+        stands_alone = min(len(first), len(second)) > 1 and _POINTS_BACK.isdisjoint(opening)
         if not (announced or (stands_alone and (opens or links))):
             return False
         left, right = odds(start, joint.start()).actions, odds(joint.end(), end).actions
