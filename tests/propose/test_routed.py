@@ -7,7 +7,7 @@ import pytest
 from intent_gate import Catalog, Gate
 from intent_gate.config import Config, Decoding
 from intent_gate.models import Turn
-from intent_gate.propose import fill, forms
+from intent_gate.propose import fill, forms, menus
 from intent_gate.propose.fields import Utterance
 from intent_gate.propose.tagger import Guess
 from intent_gate.records import Request
@@ -71,6 +71,19 @@ def test_when_routing_is_unsure_the_model_chooses_among_the_top_few(gate, monkey
     result = trace(gate, "please switch bluetooth on")
     assert result.tokens > 0
     assert steps(result.decision) == [("device.bluetooth.enable", {})]
+
+
+def test_a_large_catalog_is_chosen_from_after_one_fixed_prompt(make_gate, monkeypatch):
+    monkeypatch.setattr("intent_gate.propose.whole.LISTED", 3)
+    monkeypatch.setattr("intent_gate.propose.routed.SURE", 2)
+    monkeypatch.setattr("intent_gate.propose.routed.CLOSE", 0)
+    gate, prompts = make_gate(model=SMALL, screen="light"), []
+    backend = gate._parts.model.load()
+    answer = backend.answer
+    monkeypatch.setattr(backend, "answer", lambda p, *rest: prompts.append(p) or answer(p, *rest))
+    assert steps(gate.plan("please switch bluetooth on")) == [("device.bluetooth.enable", {})]
+    assert gate.plan("what's the weather like").steps[0].action == "weather.get"
+    assert prompts[0] == prompts[1] == menus.unlisted()
 
 
 @pytest.mark.parametrize(

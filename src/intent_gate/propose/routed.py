@@ -4,14 +4,13 @@ import json
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cache, cached_property, partial
-from importlib.resources import files
 from typing import TYPE_CHECKING, cast
 
 from intent_gate.catalog import Case, Catalog
 from intent_gate.config import Config
 from intent_gate.models import Completion, Message, Model, Turn
 from intent_gate.progress import Progress
-from intent_gate.propose import forms, whole
+from intent_gate.propose import forms, menus, whole
 from intent_gate.propose.fields import ABSENT, Utterance
 from intent_gate.propose.fill import Filler
 from intent_gate.propose.tagger import Guess, Tagger
@@ -22,10 +21,11 @@ if TYPE_CHECKING:
     from intent_gate.models.answer import Answer
     from intent_gate.models.llama import LlamaBackend
 
-CHOOSE = files(__package__).joinpath("prompts/choose.txt").read_text("utf-8")
 SURE = 0.6
 """The share of the actions' probability at which the likeliest is taken without asking."""
 FEW = 4
+CLOSE = 0.1
+"""The share of the likeliest action's probability that a rival needs, if none is described."""
 TRUST = 0.5
 """The power to which the model's probabilities are raised when it joins a calibrated screen."""
 NONE = 0.03
@@ -39,21 +39,24 @@ class Routed:
         self._config = config
         self._catalog = catalog
         self._model = model
+        self._is_small = len(catalog) <= whole.LISTED
         cases = (*catalog.cases, *traffic)
         self.tagger = Tagger(config, catalog, cases)
         self._form = cache(lambda name: forms.form(name, catalog[name], cases))
 
     @cached_property
     def fingerprint(self) -> str:
-        return digest(forms.SOURCE, CHOOSE, self.tagger.fingerprint)
+        return digest(forms.SOURCE, menus.SOURCE, self.tagger.fingerprint)
 
     def warm(self, progress: Progress) -> None:
         """Evaluate the prompts ahead of need, as far as the disk cache has room for them."""
         prompts = [
             self._form(n).messages for n, action in self._catalog.items() if action.properties
         ]
-        if len(self._catalog) <= whole.LISTED:
-            prompts.insert(0, self._menu(list(self._catalog)))
+        names = list(self._catalog)
+        prompts.insert(
+            0, menus.listed(self._catalog, names) if self._is_small else menus.unlisted()
+        )
         room, turn = self._config.cache.prefix_disk_mb * 2**20, Turn(background=True)
         for done, prompt in enumerate(prompts, 1):
             with self._model.use(turn) as backend:
@@ -89,25 +92,20 @@ class Routed:
         (best, chance), total = route.candidates[0], sum(p for _, p in route.candidates)
         if calibrated and chance >= SURE * total:
             return best
-        rivals = route.candidates[: FEW if calibrated else whole.LISTED]
-        listed = whole.listed(self._catalog, [name for name, _ in rivals[: 2 * FEW]])
-        options = {f"{name}\n": p + 1e-9 for name, p in rivals if name in listed}
+        if calibrated and not self._is_small:
+            rivals = [(name, p) for name, p in route.candidates[:FEW] if p >= CLOSE * chance]
+            menu = menus.unlisted()
+        else:
+            rivals = list(route.candidates[: FEW if calibrated else whole.LISTED])
+            listed = whole.listed(self._catalog, [name for name, _ in rivals[: 2 * FEW]])
+            rivals = [(name, p) for name, p in rivals if name in listed]
+            menu = menus.listed(self._catalog, listed)
+        options = {f"{name}\n": p + 1e-9 for name, p in rivals}
         if not calibrated:  # then nothing else can say that the catalog has no such action
             options[f"{ABSENT}\n"] = chance * NONE
-        answer = session.open(self._menu(listed), route.text)
+        answer = session.open(menu, route.text)
         chosen = answer.choose(options, TRUST if calibrated else 1).strip()
         return None if chosen == ABSENT else chosen
-
-    def _menu(self, names: Sequence[str]) -> list[Message]:
-        lines = "\n".join(f"{name}: {whole.summary(self._catalog[name])}" for name in names)
-        menu = [Message("system", CHOOSE.format(actions=lines).strip())]
-        # Asked in a description's own words, the answer is known, which shows the format.
-        shots = [(whole.bare_request(self._catalog[name]), name) for name in names]
-        shots = [shot for shot in shots if shot[0]][:: len(names) // 4 + 1][::-1]
-        shots.insert(1, (whole.TALK[0], ABSENT))
-        for request, name in shots:
-            menu += Message("user", request), Message("assistant", f"{name}\n")
-        return [*menu, Message("user", "")]
 
 
 class _Session:
