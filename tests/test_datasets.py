@@ -3,10 +3,11 @@ from collections import Counter, defaultdict
 import pytest
 
 from intent_gate import Catalog
-from intent_gate.catalog import read_cases
+from intent_gate.catalog import read_cases, read_rows
 from intent_gate.config import Config
 from intent_gate.evaluation.dataset import CURATED
 from intent_gate.propose.fields import fields_of
+from intent_gate.screen import refusals
 from intent_gate.screen.corpus import FILES
 from intent_gate.text import words
 
@@ -34,6 +35,7 @@ def near_copies(cases, others):
 
 def test_nothing_that_is_fitted_on_is_in_the_replay_set_or_nearly_so():
     fitted = [case.text for case in (*TRAINING, *CATALOG.cases)]
+    fitted += [row.data["text"] for row in read_rows(refusals.FILE)]
     assert near_copies([case.text for case in REPLAY], fitted) == []
 
 

@@ -151,3 +151,21 @@ def test_the_probe_is_asked_only_where_it_could_change_the_answer(make_gate):
     texts = (row.text for row in corpus.bundled() if row.topic == "near_miss")
     probed = next(s for s in map(gate.screen, texts) if s.probed)
     assert sum(probed.probabilities.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("text", "actions"),
+    [
+        ("don't book a taxi to the harbour", ""),
+        ("there is no need to turn on the attic light", ""),
+        ("I'd rather you didn't email the landlord", ""),
+        ("don't forget to book a taxi to the harbour", "taxi.book"),
+        ("I can't see a thing, turn on the attic light", "lights.set"),
+        ("email the landlord that I won't be in", "email.send"),
+    ],
+)
+def test_a_refusal_is_told_from_a_request_with_the_same_words(light, text, actions):
+    screening = light.screen(text)
+    assert screening.actions == tuple(actions.split())
+    assert screening.reason == ("request" if actions else "conversation")
+    assert screening.confidence > 0.5

@@ -13,16 +13,18 @@ from intent_gate.models.arrays import ArrayCache, Arrays
 from intent_gate.models.encoder import REPO, Encoder
 from intent_gate.models.linear import softmax
 from intent_gate.progress import Progress, silent
-from intent_gate.screen import corpus, language
+from intent_gate.screen import corpus, language, refusals
 from intent_gate.screen.classifier import MIX, Classifier, yardstick
 from intent_gate.screen.corpus import MIN_EXAMPLES, TALK, Row
 from intent_gate.screen.embeddings import embed
 from intent_gate.screen.language import Languages
+from intent_gate.screen.refusals import Refusals
 from intent_gate.text import digest, spoken
 
-METHOD = 3
+METHOD = 4
 """Raised whenever fitting changes, so that cached screens are fitted again."""
 
+_SOURCES = (*corpus.FILES, language.FILE, refusals.FILE)
 _SHARPNESS = 20  # of the softmax over similarities to descriptions
 
 
@@ -50,6 +52,7 @@ class Light:
         self.fingerprint = fingerprint
         self.actions = list(catalog)
         self.languages = Languages.from_arrays(arrays)
+        self.refusals = Refusals.from_arrays(arrays)
         self.openers = frozenset(arrays["openers"].tolist())
         """Words that requests begin with."""
         self.commands = arrays["commands"]
@@ -79,7 +82,7 @@ class Light:
             REPO,
             bool(described),
             [(row.text, row.label, row.origin) for row in rows],
-            [sha256(path.read_bytes()).hexdigest() for path in (*corpus.FILES, language.FILE)],
+            [sha256(path.read_bytes()).hexdigest() for path in _SOURCES],
         )
         arrays = cache.get_or_make(
             f"light-{fitted}", lambda: _fit(rows, described, encoder, cache, progress)
@@ -132,4 +135,5 @@ def _fit(
         "openers": np.array([word for word, count in first_words.items() if count > 1]),
         **classifier.arrays(),
         **languages.arrays(),
+        **Refusals.fit(rows).arrays(),
     }

@@ -27,6 +27,8 @@ MARGIN = 1.28
 """In standard errors: the share kept should reach `keep` nine times in ten."""
 WORTH_ASKING = 0.02
 """The chance of the probe changing the answer, below which it is skipped."""
+REFUSAL = 0.65
+"""The least probability of a refusal that counts. A high `keep` asks for more."""
 
 
 class Screen:
@@ -79,10 +81,13 @@ class Screen:
             route = self._route(text, Odds(0, 0, flat.actions / flat.command))
             return Reading(Screening(abstain=False, reason="other_language"), (route,))
         parts = clauses.beside_refusal(text, light)
-        if not parts and odds.talk < 0.5:
+        refusal = None if parts else self._as_refusal(odds, said)
+        if not (parts or refusal) and odds.talk < 0.5:
             parts = clauses.split(text, light)
         probed = False
-        if len(parts) == 1:
+        if refusal:
+            odds = refusal
+        elif len(parts) == 1:
             ((_, odds),) = parts
         elif not parts:
             odds, probed = self._second_opinion(odds, said, turn)
@@ -108,6 +113,13 @@ class Screen:
             probed=probed,
         )
         return Reading(screening, routes)
+
+    def _as_refusal(self, odds: Odds, said: list[str]) -> Odds | None:
+        """The odds of an utterance that only says what not to do, if that is sure enough."""
+        if (chance := self._light.refusals.chance(said)) < REFUSAL:
+            return None
+        odds = odds.given_talk(max(chance, odds.talk))
+        return odds if odds.command < self.threshold else None
 
     def _second_opinion(self, odds: Odds, said: list[str], turn: Turn) -> tuple[Odds, bool]:
         probe = self._probe
