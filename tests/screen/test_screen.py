@@ -1,5 +1,6 @@
 """The screen, with the real encoder. Accuracy is the replay's business; these are promises."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -116,6 +117,15 @@ def test_the_bundle_does_not_suppress_a_users_own_actions(make_gate):
     assert gate.screen("send thirty dollars to Priya").actions == ("transfer.send",)
     assert gate.screen("turn off the kitchen lights").reason == "unsupported"
     assert gate.screen(TALK).reason == "conversation"
+
+
+def test_a_close_neighbour_of_an_action_can_be_taught_as_unsupported(make_gate, write):
+    near = ["freeze my gym membership", "find a post office near me", "dispute my parking ticket"]
+    rows = (json.dumps({"text": t, "expected": [], "category": "unsupported"}) for t in near)
+    learned = write("learned.jsonl", "\n".join(rows))
+    gate = make_gate(catalog=BANK, screen={"level": "light", "learned": learned})
+    assert [gate.screen(text).reason for text in near] == ["unsupported"] * 3
+    assert gate.screen("please freeze my card").actions == ("card.freeze",)
 
 
 def test_with_descriptions_alone_talk_is_dropped_and_there_is_no_confidence(make_gate):

@@ -32,5 +32,5 @@ def embed(
             cache.put(
                 shard, {"keys": np.array(list(known)), "vectors": np.stack([*known.values()])}
             )
-        progress("encoding examples", done := done + len(members), len(texts))
+        progress("reading examples", done := done + len(members), len(texts))
     return vectors

@@ -18,10 +18,11 @@ from intent_gate.screen.classifier import MIX, Classifier, yardstick
 from intent_gate.screen.corpus import MIN_EXAMPLES, TALK, Row
 from intent_gate.screen.embeddings import embed
 from intent_gate.screen.language import Languages
+from intent_gate.screen.neighbours import Neighbours, fit_neighbours
 from intent_gate.screen.refusals import Refusals
 from intent_gate.text import digest, spoken
 
-METHOD = 4
+METHOD = 6
 """Raised whenever fitting changes, so that cached screens are fitted again."""
 
 _SOURCES = (*corpus.FILES, language.FILE, refusals.FILE)
@@ -63,6 +64,7 @@ class Light:
         learnt = self._classifier.labels[2:]
         self._learnt = [self.actions.index(name) for name in learnt]
         self._described = [i for i, name in enumerate(self.actions) if name not in learnt]
+        self._neighbours = None if self._described else Neighbours(arrays)
 
     @classmethod
     def load(
@@ -101,8 +103,10 @@ class Light:
         talk, other, *learnt = self._classifier.probabilities(vector, said).tolist()
         actions = np.zeros(len(self.actions))
         actions[self._learnt] = learnt
-        if not self._described:
-            return Odds(talk, other, actions)
+        if self._neighbours is not None:
+            command = sum(learnt)
+            request, share = command + other, self._neighbours.share(vector, command, other)
+            return Odds(talk, request * (1 - share), actions * (request * share / command))
         # Any request that the examples do not explain may be for one of these.
         nearness = self._descriptions @ vector
         actions[self._described] = other * softmax(_SHARPNESS * nearness.astype(float))
@@ -119,11 +123,13 @@ def _fit(
     rows, vectors = [row for row, kept in zip(rows, keep, strict=True) if kept], vectors[keep]
     classifier = Classifier.fit(rows, vectors, progress)
 
-    talk, unsupported = classifier.held_out.T
+    talk, arrays = classifier.held_out[:, 0], classifier.arrays()
     if described:
         command, wanted = 1 - talk, [row.label != TALK for row in rows]
     else:
-        command, wanted = 1 - talk - unsupported, [row.label not in MIX for row in rows]
+        neighbours, shares = fit_neighbours(rows, vectors, classifier.held_out)
+        command, wanted = (1 - talk) * shares, [row.label not in MIX for row in rows]
+        arrays |= neighbours
     first_words = Counter(
         row.text.split()[0]
         for row in rows
@@ -133,7 +139,7 @@ def _fit(
     return {
         "commands": np.stack([talk, command, yardstick(rows)], axis=1)[wanted],
         "openers": np.array([word for word, count in first_words.items() if count > 1]),
-        **classifier.arrays(),
+        **arrays,
         **languages.arrays(),
         **Refusals.fit(rows).arrays(),
     }
