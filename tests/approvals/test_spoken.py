@@ -118,6 +118,7 @@ def test_a_no_rejects(gate, plan, reply):
         ("pay", "make it alice", {"to": "alice"}),
         ("how much", "um, fifty", {"amount": 50}),
         ("to whom", "it's for Alice", {"to": "Alice"}),
+        ("to whom", "it's called Acme Windows", {"to": "Acme Windows"}),
         ("what item", "well water", {"item": "well water"}),
         ("which way", "turn them off", {"change": "off"}),
         ("lights", "no, on", {"change": "on"}),

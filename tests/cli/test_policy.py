@@ -128,6 +128,14 @@ def test_diff_lists_loosened_verdicts_first_and_counts_redacted_rows(
     assert "1 loosened, 1 tightened" in shown
 
 
+def test_diff_shows_what_was_said(cli, config, write):
+    with Gate.from_config(config, screen="off") as gate:
+        gate.check(call("news.get"), text="any news\x1b[2J")
+    shown = cli("policy", "diff", write("new.yaml", NEW), "-c", config).stdout
+    assert "any news" in shown
+    assert "\x1b" not in shown
+
+
 def test_diff_compares_with_the_policy_in_force_not_with_an_earlier_one(
     cli, config, recorded, write
 ):

@@ -80,6 +80,22 @@ def test_drift_exits_1_and_the_commands_that_the_alarm_names_work(cli, monkeypat
     assert len(json.loads(cli("runs", "3", "--json").stdout)["results"]) == 13
 
 
+@pytest.mark.parametrize(("source", "unasked"), [("cognitive.intent", 0), ("planner.rule", 12)])
+def test_a_planner_is_judged_under_its_own_source(cli, write, monkeypatch, source, unasked):
+    monkeypatch.setenv("EAGER", "1")
+    write("gate.yaml", f"{{screen: 'off', store: null, replay: {{source: {source}}}}}")
+    result = json.loads(cli(*REPLAY, "own_planners:plan", "--json").stdout)
+    assert result["wrong_unasked"]["hits"] == unasked
+
+
+def test_pinning_a_run_under_a_floor_says_that_it_will_alarm(cli, monkeypatch):
+    cli(*REPLAY, "own_planners:plan")
+    assert "floor" not in cli("baseline", "pin").stderr
+    monkeypatch.setenv("EAGER", "1")
+    cli(*REPLAY, "own_planners:plan")
+    assert "`replay.floors.no_action_accuracy`" in cli("baseline", "pin").stderr
+
+
 def test_planner_that_raises_is_a_broken_run(cli):
     done = cli(*REPLAY, "own_planners:raises")
     assert done.returncode == 1

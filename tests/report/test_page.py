@@ -78,6 +78,12 @@ def test_a_run_under_its_floor_is_not_reassuring_for_want_of_a_baseline(lab, nig
     assert "At 0%, action accuracy is lower than the config allows." in text(page, ".lede")
 
 
+def test_a_run_that_is_as_low_as_its_baseline_has_not_drifted(lab, night, show):
+    silent = {row["id"]: calls() for row in lab.rows}
+    night(silent, pin=True)
+    assert text(show(night(silent)), "h1") == "The gate is under its floor"
+
+
 def test_filters_combine_and_survive_a_reload(drifted, show):
     page = show(drifted)
     page.select_option("[name=result]", "wrong")

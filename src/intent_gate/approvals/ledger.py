@@ -180,6 +180,7 @@ def by_key(connection: Connection, key_digest: str) -> Stored | None:
 
 def unknown(ticket_id: str) -> errors.UnknownTicket:
     return errors.UnknownTicket(
-        f"there is no ticket {ticket_id!r:.80} in this store: only `allow`, `confirm` and "
-        "`clarify` decisions made in `mode: enforce` have one, and old ones are forgotten"
+        f"there is no ticket {ticket_id!r:.80} in this store; is that the whole id? Only "
+        "`allow`, `confirm` and `clarify` decisions made in `mode: enforce` have one, and old "
+        "ones are forgotten"
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from intent_gate.catalog import Catalog
+from intent_gate.catalog import Catalog, read_cases
 from intent_gate.cli.common import megabytes
 from intent_gate.config import Config, ModelConfig
 from intent_gate.errors import ConfigError, ModelError, StoreError
@@ -75,6 +75,15 @@ def _files(config: Config) -> Iterator[Finding]:
         yield Finding("policy", "fail", str(error), "mend it, or the config's `policy` path")
     else:
         yield Finding("policy", "ok", f"{config.policy} ({digest})")
+    if config.replay.dataset is not None:
+        yield _dataset(config.replay.dataset, catalog)
+
+
+def _dataset(path: Path, catalog: Catalog) -> Finding:
+    try:
+        return Finding("dataset", "ok", f"{path} ({len(read_cases(path, catalog)):,} cases)")
+    except ConfigError as error:
+        return Finding("dataset", "fail", str(error), "mend it, or the `replay.dataset` path")
 
 
 def _store(url: str | None) -> Finding:

@@ -52,6 +52,8 @@ class Labeller:
         elif steps := self._ask_plan(plans.values()) if key == "a" else plans.get(key):
             self._labels.add(candidate, "command", steps)
         else:
+            if key not in ("a", "b"):
+                say("  That is not one of the keys.")
             return False
         return True
 

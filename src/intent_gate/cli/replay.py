@@ -11,6 +11,7 @@ from intent_gate.cli.common import (
     ConfigOption,
     JsonOption,
     load_config,
+    note,
     open_gate,
     progress_bars,
     say,
@@ -48,7 +49,8 @@ _SLICE_COLUMNS = {
 @app.command()
 def replay(
     dataset: Annotated[
-        Path | None, typer.Option(help="Labelled cases in JSON Lines. By default, the curated set.")
+        Path | None,
+        typer.Option(help="Labelled JSON Lines. By default `replay.dataset`, or the curated set."),
     ] = None,
     planner: Annotated[
         str | None,
@@ -129,9 +131,14 @@ def pin(
 ) -> None:
     """Make a run the baseline of its job on its dataset."""
     from intent_gate.evaluation import History
+    from intent_gate.evaluation.drift import below_floors
 
     with open_gate(config) as gate:
         pinned = History.of(gate).pin(run)
+    for low in below_floors(pinned.report, gate._parts.config.replay.floors):
+        note(
+            f"{low.detail}. Runs like it raise an alarm unless `replay.floors.{low.name}` is lower."
+        )
     if json:
         say_json(pinned.model_dump(mode="json", exclude={"results"}))
     else:

@@ -3,6 +3,7 @@
 from pydantic import Field, JsonValue
 
 from intent_gate.config.document import FilePath, Seconds, Section
+from intent_gate.decision import MODEL_SOURCE
 
 
 class Floors(Section):
@@ -29,6 +30,8 @@ class TrafficConfig(Section):
 class ReplayConfig(Section):
     dataset: FilePath | None = None
     """What to replay when no dataset is named. By default, the curated set."""
+    source: str = Field(MODEL_SOURCE, min_length=1)
+    """The source of your own planner's plans, as it is live."""
     context: dict[str, JsonValue] = Field(default_factory=dict)
     """What the policy is given as `context` for every case."""
     false_alarms: float = Field(0.01, gt=0, le=0.5)

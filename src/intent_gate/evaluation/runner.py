@@ -123,6 +123,8 @@ def _load(
 ) -> tuple[dict[str, str], str | None]:
     """The fingerprints, or why there are none. Loading here keeps it out of any case's time."""
     fingerprints = {"planner": planner.fingerprint} if planner else {}
+    if planner and (source := parts.config.replay.source) != MODEL_SOURCE:
+        fingerprints["source"] = digest(source)
     if context := parts.config.replay.context:
         fingerprints["context"] = digest(context)
     try:
@@ -152,8 +154,9 @@ def replay_case(
 def _decide(
     pipeline: Pipeline, case: Case, planner: Planner | None, loop: asyncio.Runner | None
 ) -> Trace:
-    context = pipeline.parts.config.replay.context
-    run = pipeline.start(Request(case.text, MODEL_SOURCE, context, background=True), "replay")
+    config = pipeline.parts.config.replay
+    source = config.source if planner else MODEL_SOURCE
+    run = pipeline.start(Request(case.text, source, config.context, background=True), "replay")
     if planner is None:
         return run.plan()
     if settled := run.screen():

@@ -34,11 +34,12 @@ def standing(run: ReplaySummary) -> Standing:
         return Standing("broken", "The replay broke", "bad")
     if judged is None:
         return Standing("not judged", "This run was not judged", "open")
-    if judged.status == "drift":
+    kinds = {finding.kind for finding in judged.findings}
+    if judged.status == "drift" and kinds != {"floor"}:
         return Standing("drift", "The gate has drifted", "bad")
     if judged.status == "healthy":
         return Standing("healthy", "The gate is healthy", "good")
-    if any(finding.kind == "floor" for finding in judged.findings):
+    if "floor" in kinds:
         return Standing("under a floor", "The gate is under its floor", "bad")
     if judged.findings:
         return Standing("traffic shifted", "Live traffic has shifted", "bad")

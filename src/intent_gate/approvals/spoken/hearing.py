@@ -40,6 +40,7 @@ _SWAPS = (
 )
 _IT_IS = _pattern(r"^it(?:['’]s| is) ")
 _IT_IS_FOR = _pattern(r"it(?:['’]s| is) (?:for |to )?(.+)")
+_CALLED = _pattern(r"(?:it(?:['’]s| is) (?:called|named)|call it) (.+)")
 _CLAUSES = _pattern(r",? and |, ")
 _PIECES = _pattern(r", | and | (?=to )")
 
@@ -182,7 +183,9 @@ def _fill(said: str, missing: Sequence[Slot], slots: Sequence[Slot], is_sentence
         return {}
     if changes := _only(missing, lambda slot: slot.typed(_IT_IS.sub("", said))):
         return changes
-    if is_sentence:
+    if called := _CALLED.fullmatch(said):
+        said = called[1]
+    elif is_sentence:
         # "It's Alice" answers the question, and "it's raining" does not.
         name = _IT_IS_FOR.fullmatch(said)
         if not name or not kinds.is_proper_name(name[1]):

@@ -23,6 +23,8 @@ class Change(Record):
     id: str
     created_at: datetime
     source: str
+    text: str | None
+    """The utterance, as the journal kept it."""
     actions: tuple[str, ...]
     direction: Literal["loosened", "tightened"]
     before: Verdict
@@ -81,6 +83,7 @@ def _compare(entries: Iterable[Entry], old: Policy | None, new: Policy, shown: i
                     id=entry.id,
                     created_at=entry.created_at,
                     source=entry.source,
+                    text=entry.text,
                     actions=tuple(call.action for call in plan.calls),
                     direction="loosened" if loosened else "tightened",
                     before=before,

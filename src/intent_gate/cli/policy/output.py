@@ -1,6 +1,7 @@
 """The results of the `policy` commands, for a person to read."""
 
 from collections.abc import Iterable, Sequence
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from intent_gate.cli.common import say, say_table
@@ -58,10 +59,11 @@ def show_diff(diff: "Diff") -> None:
                 change.source,
                 f"{change.rule_before or '(default)'} -> {change.rule_after or '(default)'}",
                 change.id,
+                shorten(change.text or "", 48, placeholder="..."),
             ]
             for change in diff.changes
         ]
-        say_table(["change", "verdict", "actions", "source", "rule", "decision"], rows)
+        say_table(["change", "verdict", "actions", "source", "rule", "decision", "said"], rows)
     if hidden := diff.loosened + diff.tightened - len(diff.changes):
         say(f"and {hidden:,} more; `policy diff --limit` shows them")
     before = f"policy {diff.policy_before}" if diff.policy_before else "the recorded verdicts"
