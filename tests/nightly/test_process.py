@@ -20,9 +20,15 @@ def plan(text):
         time.sleep(0.05)
     time.sleep(0.2 * (text == "talk 3"))
 """
+# An alarm takes eight flips. This talk gives about twenty, depending on the processor.
 TALK = [
     sentence.format(thing)
-    for sentence in ("that was a lovely {}", "the {} last week was wonderful")
+    for sentence in (
+        "what a beautiful {}",
+        "it was a wonderful {}",
+        "that was a lovely {}",
+        "the {} last week was wonderful",
+    )
     for thing in ("dinner", "concert", "party", "walk", "trip", "lunch", "wedding", "picnic")
 ]
 
@@ -122,7 +128,9 @@ def test_a_real_scheduler_catches_a_degraded_config_and_delivers_the_alarm(
     # The same process finds this at its next minute. With no screen, talk becomes actions.
     degraded = {"screen": "off", "decoding": {"retries": 0, "max_tokens": 48}}
     write("next.yaml", json.dumps(keys | degraded)).replace(config)
-    alarm = until(lambda: receiver.posts, 900)[0]
+    until(lambda: "-> off" in log.read_text() or process.poll(), 900)
+    assert '"status": "drift"' in log.read_text()
+    alarm = until(lambda: receiver.posts)[0]
     process.terminate()
     assert process.wait(120) == 0
 
