@@ -26,6 +26,9 @@ def test_the_linear_pass_agrees_with_listing_every_span():
     [
         ("delete /tmp/Old.log, please", "/tmp/Old.log"),
         ('email "ana@example.org".', "ana@example.org"),
+        ('search(query="bleeding a radiator")', "bleeding a radiator"),
+        ("subject:“Q3 plan”,urgent", "Q3 plan"),
+        ('post I said "no" twice', 'I said "no" twice'),
         ("what is (2 + 3) * -4?", "(2 + 3) * -4"),
         ("read Mum’s mail", "Mum"),
         ("wake me at 5:30pm!", "5:30pm"),

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-_OPENING = "\"'“‘«¿¡"
-_CLOSING = "\"'”’».,!?;:…"
+_OPENING = "'‘¿¡"
+_CLOSING = "'’.,!?;:…"
+# Unlike an apostrophe, these are never part of a word, so they divide like a space.
+_QUOTES = '"“”«»'
 # Scripts that are written without spaces can be cut after any character.
 _UNSPACED = "\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uff1f"
-_CHUNK = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
+_CHUNK = re.compile(rf"[{_UNSPACED}]|[^\s{_QUOTES}{_UNSPACED}]+")
 
 
 @dataclass(frozen=True, slots=True)
