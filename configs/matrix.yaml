@@ -1,5 +1,5 @@
 # intent-gate bench configs/matrix.yaml
-# The samples are sized for about 20 minutes on two cores, once the models are prepared.
+# The samples are sized for about half an hour on two cores, once the models are prepared.
 
 models:
   - {preset: smollm2-135m, quantization: Q8_0}
@@ -9,9 +9,8 @@ decodings: [greedy]
 pipelines: [raw, chat, schema, gate]
 
 exclude:
-  # A bare completion seldom stops by itself, which makes these the slowest cells.
+  # The slowest cells.
   - {model: smollm2-1.7b, pipeline: raw}
-  - {model: smollm2-360m, pipeline: raw, suites: [copy]}
   - {model: smollm2-1.7b, pipeline: schema, suites: [copy]}
 
 include:

@@ -76,6 +76,17 @@ def test_the_deadline_stops_generation_part_way(backend):
     assert "Paris" in backend.complete(QUESTION, None, SHORT, Turn()).text
 
 
+def test_a_raw_completion_ends_before_the_model_writes_the_users_next_turn(backend):
+    turns = [
+        Message(role, text)
+        for country, capital in (("Italy", "Rome"), ("Spain", "Madrid"), ("Peru", "Lima"))
+        for role, text in (("user", f"What is the capital of {country}?"), ("assistant", capital))
+    ]
+    raw = Decoding(prompt="raw", max_tokens=24)
+    completion = backend.complete([*turns, *QUESTION], None, raw, Turn())
+    assert (completion.text.strip(), completion.cut_off) == ("Paris", False)
+
+
 def test_a_prompt_beyond_the_context_is_refused_whole(backend):
     with pytest.raises(Failure, match="context_exceeded"):
         backend.complete([Message("user", "7 " * 2000)], None, SHORT, Turn())

@@ -60,8 +60,11 @@ class Answer:
         self._waiting += rest
         return chosen
 
-    def write(self, grammar: str | None) -> str:
-        """Let the model write until it meets `grammar`, in llguidance's form, or ends its turn."""
+    def write(self, grammar: str | None, stop: str | None = None) -> str:
+        """Let the model write until it meets `grammar`, in llguidance's form, or ends its turn.
+
+        `stop` is text that ends the turn too, and is left out of it.
+        """
         from llguidance import LLMatcher
 
         backend = self._backend
@@ -84,6 +87,8 @@ class Answer:
                 matcher.consume_tokens(tokens)
             written += tokens
             self._waiting += tokens
+            if stop and stop in (text := backend.spell(written)):
+                return text.partition(stop)[0]
         if matcher and matcher.is_error():
             raise Failure("model_error", f"the grammar failed: {matcher.get_error():.200}")
         return backend.spell(written)

@@ -68,7 +68,8 @@ class LlamaBackend:
     ) -> Completion:
         opening = [*messages[:-1], Message("user", "")]
         answer = self.answer(opening, messages[-1].content, decoding, turn)
-        text = answer.write(None if schema is None else f"start: {json_rule(schema)}")
+        grammar = None if schema is None else f"start: {json_rule(schema)}"
+        text = answer.write(grammar, self._template(decoding).stop)
         return Completion(text, answer.cut_off, answer.generated)
 
     def answer(
@@ -116,9 +117,11 @@ class LlamaBackend:
     def _split(
         self, messages: Sequence[Message], decoding: Decoding
     ) -> tuple[list[int], list[int]]:
-        template = self._plain if decoding.prompt == "raw" else self._chat
-        before, last, closing = template.split(messages)
+        before, last, closing = self._template(decoding).split(messages)
         return before + last, closing
+
+    def _template(self, decoding: Decoding) -> Template:
+        return self._plain if decoding.prompt == "raw" else self._chat
 
 
 def json_rule(schema: Mapping[str, Any]) -> str:

@@ -26,6 +26,8 @@ class Template:
         """Without a `source`, turns are written as a plain transcript."""
         self._engine = engine
         self._source = source or _PLAIN
+        self.stop = None if source else "\nUser:"
+        """A transcript has no token that ends a turn: the model goes on to write the next one."""
         self._jinja = ImmutableSandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
         )
