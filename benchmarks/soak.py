@@ -4,6 +4,7 @@ Exits 1 on an error, a lost journal row, or memory that keeps growing.
 """
 
 import argparse
+import random
 import sys
 import time
 from collections import Counter
@@ -47,7 +48,9 @@ def soak(gate, policy, checks, plans):
         return verdicts
 
     def plan():
-        decisions = (gate.plan(case.text) for case in islice(cycle(dataset.cases), plans))
+        # In the file's order commands come last, and their prefixes would look like a late leak.
+        mixed = random.Random(0).sample(dataset.cases, len(dataset.cases))
+        decisions = (gate.plan(case.text) for case in islice(cycle(mixed), plans))
         return Counter(
             d.verdict if d.verdict != "failed" else f"plan: {d.reason}" for d in decisions
         )
