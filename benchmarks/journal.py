@@ -5,7 +5,6 @@ Exits 1 if recording is over 1.25 times as slow, or a summary adds over 32 MB to
 
 import argparse
 import multiprocessing
-import os
 import random
 import resource
 import sys
@@ -17,6 +16,7 @@ from statistics import median
 from time import perf_counter
 
 from intent_gate import Gate
+from intent_gate.decision import new_id
 from intent_gate.shadow.summary import summarise
 from intent_gate.store.database import Database
 from intent_gate.store.journal import Entry
@@ -51,7 +51,8 @@ def load(url: str, entries: list[Entry], count: int) -> None:
 
     def row(number: int) -> Row:
         pattern = chance.choice(patterns)
-        key, at = os.urandom(12).hex(), start + number * gap
+        at = start + number * gap
+        key = new_id(at)
         record = {**pattern["record"], "id": key, "created_at": at.isoformat()}
         times = {
             column: float(f"{chance.lognormvariate(3, 2):.3g}")

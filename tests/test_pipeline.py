@@ -1,8 +1,11 @@
 """The path from an utterance to a decision, with a scripted model."""
 
+from datetime import timedelta
+
 import pytest
 
 from intent_gate import UsageError
+from intent_gate.decision import new_id
 from intent_gate.models import Turn
 from intent_gate.testing import ScriptedModel, calls, cut_off
 
@@ -115,3 +118,13 @@ def test_a_full_queue_refuses_at_once_and_check_does_not_join_it(make_gate):
         assert gate.plan(SAID).reason == "queue_full"
         assert gate.check(LIGHTS, SAID).verdict == "confirm"
     assert gate.plan(SAID).verdict == "confirm"
+
+
+def test_ids_differ_and_sort_by_their_second(make_gate):
+    decision = make_gate().check(None)
+    earlier, same, later = (
+        [new_id(decision.created_at + timedelta(seconds=shift)) for _ in range(50)]
+        for shift in (-1, 0, 1)
+    )
+    assert max(earlier) < decision.id < min(later)
+    assert len({decision.id, *same}) == 51

@@ -1,5 +1,6 @@
 """The records that a gate hands to its caller."""
 
+import os
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -15,6 +16,11 @@ MODEL_SOURCE = "cognitive.intent"
 """The source of plans that a language model made up from an utterance."""
 
 STRICTNESS: dict[Verdict, int] = {"allow": 0, "confirm": 1, "clarify": 2, "deny": 3, "failed": 4}
+
+
+def new_id(now: datetime) -> str:
+    """The time, then 96 random bits. Wholly random ids would scatter writes over a large index."""
+    return f"{int(now.timestamp()):08x}{os.urandom(12).hex()}"
 
 
 class Record(BaseModel):

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -12,7 +11,16 @@ from time import monotonic, perf_counter
 from typing import Any
 
 from intent_gate import log, messages
-from intent_gate.decision import MODEL_SOURCE, STRICTNESS, Decision, Mode, Screening, Step, Verdict
+from intent_gate.decision import (
+    MODEL_SOURCE,
+    STRICTNESS,
+    Decision,
+    Mode,
+    Screening,
+    Step,
+    Verdict,
+    new_id,
+)
 from intent_gate.errors import Failure, GateError, UsageError
 from intent_gate.models import Model, Turn
 from intent_gate.parts import Parts
@@ -244,15 +252,16 @@ class Run:
 
     def _finish(self, verdict: Verdict, reason: str, message: str, **fields: Any) -> Trace:
         timings = {**self._timings, "total": sum(self._timings.values())}
+        now = datetime.now(UTC)
         decision = Decision(
-            id=os.urandom(12).hex(),
+            id=new_id(now),
             verdict=verdict,
             reason=reason,
             message=message,
             source=self._request.source,
             mode=self._mode,
             policy=self._policy.digest,
-            created_at=datetime.now(UTC),
+            created_at=now,
             repairs=self._repairs,
             timings={stage: round(ms, 3) for stage, ms in timings.items()},
             **fields,
