@@ -75,7 +75,7 @@ def of_matrix(matrix: MatrixResult) -> list[Contest]:
             for cell in matrix.cells
             if (scored := cell.suites.get(suite)) and scored.results
         ]
-        source = f"Matrix {matrix.name}, {suite} suite · {moment(matrix.finished_at)}"
+        source = f"Benchmark “{matrix.name}”, {suite} suite · {moment(matrix.finished_at)}"
         unfinished = [c.label for c in matrix.cells if c.error and suite not in c.suites]
         contests.append(_contest(f"{source} · {matrix.machine}", entrants, unfinished))
     return contests
