@@ -76,8 +76,8 @@ def main():
     parser.add_argument("dataset", type=Path, nargs="?", default=CURATED)
     path = parser.parse_args().dataset
     with Gate.from_config(store=None) as full, Gate.from_config(store=None, model=None) as light:
-        rows = corpus.with_bundle(corpus.own(full._parts.catalog))
-        cases = [c for c in read_cases(path, full._parts.catalog) if len(c.expected) <= 1]
+        rows = corpus.with_bundle(corpus.own(full.catalog))
+        cases = [c for c in read_cases(path, full.catalog) if len(c.expected) <= 1]
         texts = [case.text for case in cases]
         passed = np.array([not full.screen(text).abstain for text in texts])
         lightly = np.array([1 - light.screen(text).probabilities.get("none", 0) for text in texts])

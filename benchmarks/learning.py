@@ -27,7 +27,7 @@ def main():
             learned = Path(folder, "learned.jsonl")
             learned.write_bytes(b"".join(lines[:size]))
             with Gate.from_config(store=None, screen={"learned": learned}) as gate:
-                cases = read_cases(arguments.test, gate._parts.catalog)
+                cases = read_cases(arguments.test, gate.catalog)
                 read = [(case, gate.screen(case.text)) for case in cases if len(case.expected) <= 1]
         talk = mean(s.abstain for c, s in read if not c.expected and c.category != "unsupported")
         unsupported = mean(s.abstain for c, s in read if c.category == "unsupported")

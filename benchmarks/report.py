@@ -37,7 +37,7 @@ SEARCH = """() => {
 
 def fill(gate: Gate, count: int) -> None:
     """Store a judged run of `count` cases, a tenth of them wrong, in one transaction."""
-    curated = Dataset.default(gate._parts.config, gate._parts.catalog)
+    curated = Dataset.default(gate.config, gate.catalog)
     answers = {
         case.text: calls(("web.search", {"query": case.text}))
         if n % 10 == 0

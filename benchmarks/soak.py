@@ -36,7 +36,7 @@ def resident_mb():
 
 
 def soak(gate, policy, checks, plans):
-    dataset = Dataset.default(gate._parts.config, gate._parts.catalog)
+    dataset = Dataset.default(gate.config, gate.catalog)
     policies, done, memory = set(), Event(), []
 
     def check(thread):

@@ -6,7 +6,7 @@ import pytest
 
 from intent_gate import UsageError
 from intent_gate.decision import new_id
-from intent_gate.models import Turn
+from intent_gate.models import CallBudget
 from intent_gate.testing import ScriptedModel, calls, cut_off
 
 LIGHTS = calls(("lights.set", {"change": "off", "room": "kitchen"}))
@@ -55,9 +55,9 @@ def test_a_retry_is_told_what_went_wrong(make_gate):
 
 def test_retries_are_bounded_and_each_one_changes_something(make_gate):
     class Watching(ScriptedModel):
-        def complete(self, messages, schema, decoding, turn):
+        def complete(self, messages, schema, decoding, budget):
             attempts.append((tuple(messages), decoding.temperature))
-            return super().complete(messages, schema, decoding, turn)
+            return super().complete(messages, schema, decoding, budget)
 
     attempts = []
     decision = make_gate(model=Watching("no"), decoding={"retries": 3}).plan(SAID)
@@ -108,13 +108,13 @@ def test_a_missing_model_fails_the_utterance_and_shows_in_health(make_gate, tmp_
 
 def test_the_deadline_counts_waiting(make_gate):
     gate = make_gate(model=ScriptedModel(LIGHTS), queue={"deadline": "50ms"})
-    with gate._parts.model.use(Turn()):
+    with gate.components.model.use(CallBudget()):
         assert gate.plan(SAID).reason == "deadline_exceeded"
 
 
 def test_a_full_queue_refuses_at_once_and_check_does_not_join_it(make_gate):
     gate = make_gate(model=ScriptedModel(LIGHTS), queue={"size": 0})
-    with gate._parts.model.use(Turn()):
+    with gate.components.model.use(CallBudget()):
         assert gate.plan(SAID).reason == "queue_full"
         assert gate.check(LIGHTS, SAID).verdict == "confirm"
     assert gate.plan(SAID).verdict == "confirm"

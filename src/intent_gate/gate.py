@@ -14,10 +14,10 @@ from intent_gate.approvals.records import Answer, Outcome, Ticket
 from intent_gate.approvals.revision import Reviser
 from intent_gate.approvals.wrapping import Context, Session, Wrapping
 from intent_gate.catalog import Catalog
+from intent_gate.components import Components
 from intent_gate.config import Config, ModelConfig
 from intent_gate.decision import MODEL_SOURCE, Condition, Decision, Health, Screening
 from intent_gate.errors import UsageError
-from intent_gate.parts import Parts
 from intent_gate.pipeline import Pipeline, Run
 from intent_gate.progress import Progress, silent
 from intent_gate.shadow import Shadow
@@ -44,10 +44,11 @@ def _twin(method: Callable[P, R]) -> Callable[P, Coroutine[Any, Any, R]]:
 class Gate:
     """Stands between a planner and the actions that it wants run. Threads may share one."""
 
-    def __init__(self, parts: Parts) -> None:
-        config = parts.config
-        self._parts = parts
-        self._pipeline = Pipeline(parts)
+    def __init__(self, components: Components) -> None:
+        self.config = config = components.config
+        self.catalog = components.catalog
+        self.components = components
+        self._pipeline = Pipeline(components)
         self._database: Database | None = None
         self._tickets: Tickets | None = None
         if config.store is not None:  # only then is SQLAlchemy imported
@@ -55,10 +56,10 @@ class Gate:
             from intent_gate.store import database
 
             self._database = database.Database(config.store)
-        self._journal = Journal(self._database, config, parts.catalog)
+        self._journal = Journal(self._database, config, components.catalog)
         if self._database is not None:
             self._tickets = tickets.Tickets(
-                self._database, self._journal, config.approvals, parts.catalog
+                self._database, self._journal, config.approvals, components.catalog
             )
         self._shadow = Shadow(self._pipeline, self._journal)
         issuer = self._tickets if config.mode == "enforce" else None
@@ -76,14 +77,14 @@ class Gate:
             catalog = _as_catalog(overrides.pop("catalog"))
         if not isinstance(overrides.get("model"), str | dict | os.PathLike | ModelConfig | None):
             model = overrides.pop("model")
-        return cls(Parts(Config.load(path, **overrides), catalog, model))
+        return cls(Components(Config.load(path, **overrides), catalog, model))
 
     def warm(self, progress: Progress = silent) -> None:
         """Open the store, download, load and fit now, instead of inside the first utterance."""
-        if self._database is not None and self._parts.config.mode == "enforce":
+        if self._database is not None and self.config.mode == "enforce":
             with self._database.read():
                 pass
-        self._parts.warm(progress)
+        self.components.warm(progress)
 
     # Deciding
 
@@ -149,7 +150,7 @@ class Gate:
 
         `context` and `session` may be functions of the planner's own arguments.
         """
-        always_call = self._parts.config.mode == "shadow"
+        always_call = self.config.mode == "shadow"
         return Wrapping(self._intake, source, context, session, always_call).around(planner)
 
     def shadow(
@@ -180,11 +181,11 @@ class Gate:
 
     def execute(self, id: str, handlers: Handlers | None = None) -> Outcome:
         """Run an allowed or approved ticket's steps, in order and at most once."""
-        return execution.execute(self._enforcing(), self._parts, id, handlers)
+        return execution.execute(self._enforcing(), self.components, id, handlers)
 
     async def aexecute(self, id: str, handlers: Handlers | None = None) -> Outcome:
         """`execute`, with async handlers awaited on this loop and others run in a thread."""
-        return await execution.aexecute(self._enforcing(), self._parts, id, handlers)
+        return await execution.aexecute(self._enforcing(), self.components, id, handlers)
 
     def resolve(
         self, id: str, *, ran: bool, step: int | None = None, by: str | None = None
@@ -213,7 +214,7 @@ class Gate:
     def health(self) -> Health:
         """The state of each part. This writes to the store, and loads no model."""
         store = self._tickets.condition() if self._tickets else Condition(ok=True, detail="none")
-        parts = self._parts.conditions()
+        parts = self.components.conditions()
         parts.update(
             store=store, journal=self._journal.condition(), shadow=self._shadow.condition()
         )
@@ -223,7 +224,7 @@ class Gate:
         """Finish the background work, write what is waiting, and free the model."""
         self._shadow.close()
         self._journal.close()
-        self._parts.close()
+        self.components.close()
         if self._database is not None:
             self._database.close()
 
@@ -261,7 +262,7 @@ class Gate:
         return self._tickets
 
     def _enforcing(self) -> "Tickets":
-        if self._parts.config.mode != "enforce":
+        if self.config.mode != "enforce":
             raise UsageError("in `mode: shadow` nothing is answered or run")
         return self._stored()
 

@@ -11,6 +11,7 @@ from time import monotonic, perf_counter
 from typing import Any
 
 from intent_gate import log, messages
+from intent_gate.components import Components
 from intent_gate.decision import (
     MODEL_SOURCE,
     STRICTNESS,
@@ -22,8 +23,7 @@ from intent_gate.decision import (
     new_id,
 )
 from intent_gate.errors import Failure, GateError, UsageError
-from intent_gate.models import Model, Turn
-from intent_gate.parts import Parts
+from intent_gate.models import CallBudget, Model
 from intent_gate.records import Call, Plan, Reading, Recovered, Request, Trace, ValidCall
 from intent_gate.recovery import recover
 from intent_gate.text import is_encodable
@@ -38,9 +38,9 @@ _UNSCREENED = Reading(Screening(abstain=False, reason="screen_off"))
 class Pipeline:
     """Live calls, shadow calls, replays and benchmarks all start a run here."""
 
-    def __init__(self, parts: Parts) -> None:
-        self.parts = parts
-        self.validator = Validator(parts.catalog, parts.config.limits.nesting)
+    def __init__(self, components: Components) -> None:
+        self.components = components
+        self.validator = Validator(components.catalog, components.config.limits.nesting)
 
     def start(self, request: Request, mode: Mode) -> "Run":
         return Run(self, request, mode)
@@ -58,9 +58,9 @@ class Run:
     """One request on its way through the stages. Every way out of it is a Trace."""
 
     def __init__(self, pipeline: Pipeline, request: Request, mode: Mode) -> None:
-        self._parts = pipeline.parts
+        self._components = pipeline.components
         self._validator = pipeline.validator
-        self._policy = self._parts.policy.current  # one policy for the whole run
+        self._policy = self._components.policy.current  # one policy for the whole run
         self._request = request
         self._mode = mode
         self._deadline: float | None = None
@@ -78,7 +78,7 @@ class Run:
 
     def plan(self) -> Trace:
         """Have the gate's own model propose a plan, and decide on it."""
-        if (model := self._parts.model) is None:
+        if (model := self._components.model) is None:
             raise UsageError("`plan` needs a model, and the config says `model: null`")
         return self._closed(lambda: self._plan(model))
 
@@ -118,17 +118,17 @@ class Run:
         if self._reading is None:
             self._check_utterance()
             with self._loading("screen_unavailable"):
-                screen = self._parts.screen()
+                screen = self._components.screen()
             with self._stage("screen"):
                 text = self._request.text or ""
-                self._reading = screen.read(text, self._turn()) if screen else _UNSCREENED
+                self._reading = screen.read(text, self._budget()) if screen else _UNSCREENED
             self._evidence["screening"] = self._reading.screening
         return self._reading
 
-    def _turn(self) -> Turn:
+    def _budget(self) -> CallBudget:
         """The clock starts once the parts are loaded: a first download is not a slow answer."""
-        self._deadline = self._deadline or monotonic() + self._parts.config.queue.deadline
-        return Turn(self._deadline, self._request.background)
+        self._deadline = self._deadline or monotonic() + self._components.config.queue.deadline
+        return CallBudget(self._deadline, self._request.background)
 
     @contextmanager
     def _loading(self, reason: str) -> Iterator[None]:
@@ -144,7 +144,7 @@ class Run:
             return self.fail(error)
 
     def _check_utterance(self) -> None:
-        text, limit = self._request.text or "", self._parts.config.limits.utterance_chars
+        text, limit = self._request.text or "", self._components.config.limits.utterance_chars
         if len(text) > limit:
             raise Failure("utterance_too_long", f"the utterance is over {limit} characters")
         if not is_encodable(text):
@@ -163,21 +163,21 @@ class Run:
         self._check_utterance()
         if (text := self._request.text or "").strip():
             with self._loading("model_unavailable"):
-                self._parts.proposer()
+                self._components.proposer()
                 model.load()
         if abstention := self._abstention():
             return abstention
-        proposer, reading, attempt, failure = self._parts.proposer(), self.read(), 0, None
+        proposer, reading, attempt, failure = self._components.proposer(), self.read(), 0, None
         while True:
             with self._stage("propose"):
-                proposal = proposer.propose(text, reading, self._turn(), attempt, failure)
+                proposal = proposer.propose(text, reading, self._budget(), attempt, failure)
             attempt += 1
             tokens = self._evidence.get("tokens", 0) + proposal.tokens
             self._evidence.update(attempts=attempt, tokens=tokens)
             try:
                 calls = self._validate(self._recover(proposal.text, proposal.cut_off))
             except Failure as unusable:
-                if attempt > self._parts.config.decoding.retries:
+                if attempt > self._components.config.decoding.retries:
                     raise
                 failure = unusable
             else:
@@ -195,7 +195,7 @@ class Run:
         self._repairs = ()
         if output is None:
             return Recovered(())
-        limits = self._parts.config.limits
+        limits = self._components.config.limits
         self._evidence.update(output=_as_text(output, limits.output_chars), parsed=False)
         with self._stage("recover"):
             recovered = recover(output, limits, cut_off=cut_off)
@@ -204,7 +204,7 @@ class Run:
         return recovered
 
     def _validate(self, recovered: Recovered) -> tuple[ValidCall, ...]:
-        if len(recovered.calls) > (limit := self._parts.config.limits.steps):
+        if len(recovered.calls) > (limit := self._components.config.limits.steps):
             raise Failure("too_many_steps", f"the plan has more than {limit} steps")
         with self._stage("validate"):
             calls, repairs = self._validator.validate(recovered.calls, self._request.text)
@@ -233,7 +233,7 @@ class Run:
             rulings = self._policy.judge(plan)
         steps = [_step(call, r.verdict, r.rule) for call, r in zip(calls, rulings, strict=True)]
         step, ruling = max(zip(steps, rulings, strict=True), key=lambda s: STRICTNESS[s[0].verdict])
-        message = messages.sentence(step.verdict, steps, self._parts.catalog)
+        message = messages.sentence(step.verdict, steps, self._components.catalog)
         if step.verdict == "clarify":
             reason = "missing_parameter"
         else:

@@ -7,7 +7,7 @@ from typing import Any
 
 from intent_gate.config import Decoding
 from intent_gate.errors import Failure
-from intent_gate.models import Completion, Message, Turn
+from intent_gate.models import CallBudget, Completion, Message
 
 __all__ = ["ScriptedModel", "calls", "cut_off"]
 
@@ -48,12 +48,12 @@ class ScriptedModel:
         messages: Sequence[Message],
         schema: Mapping[str, Any] | None,
         decoding: Decoding,
-        turn: Turn,
+        budget: CallBudget,
     ) -> Completion:
         self.prompts.append(messages)
         if self._delay:
-            time.sleep(min(self._delay, turn.remaining()))
-            turn.remaining()
+            time.sleep(min(self._delay, budget.remaining()))
+            budget.remaining()
         answer = self._answer(messages[-1].content)
         if isinstance(answer, BaseException):
             raise answer

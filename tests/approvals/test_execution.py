@@ -74,8 +74,8 @@ def test_the_policy_now_in_force_has_the_last_word(
 def test_a_changed_action_does_not_run(make_gate, sqlite_url, handlers, name):
     gate = make_gate(store=sqlite_url)
     ticket = allowed(gate, OFF)
-    action = gate._parts.catalog["lights.set"].model_dump() | {"description": "Cut the power."}
-    changed = Catalog({name: type(gate._parts.catalog["lights.set"])(**action)})
+    action = gate.catalog["lights.set"].model_dump() | {"description": "Cut the power."}
+    changed = Catalog({name: type(gate.catalog["lights.set"])(**action)})
     with pytest.raises(errors.StaleTicket, match="catalog"):
         make_gate(store=sqlite_url, catalog=changed).execute(ticket, handlers)
     assert handlers.calls == []

@@ -65,7 +65,7 @@ class Lab:
         return self._make_gate(**self.keys | {"model": model or self.model()} | keys)
 
     def replay(self, gate, name="cases.jsonl", **options):
-        return run_replay(gate, Dataset.load(self.file(name), gate._parts.catalog), **options)
+        return run_replay(gate, Dataset.load(self.file(name), gate.catalog), **options)
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import pytest
 
 from intent_gate.config import Config, Decoding
 from intent_gate.errors import Failure
-from intent_gate.models import Message, Model, Turn
+from intent_gate.models import CallBudget, Message, Model
 from intent_gate.models.prepare import prepare
 
 pytestmark = pytest.mark.model
@@ -30,7 +30,7 @@ def backend(tmp_path_factory):
 
 
 def test_the_converted_model_knows_things_and_prints_nothing(backend, capfd):
-    assert "Paris" in backend.complete(QUESTION, None, SHORT, Turn()).text
+    assert "Paris" in backend.complete(QUESTION, None, SHORT, CallBudget()).text
     assert capfd.readouterr() == ("", "")
 
 
@@ -52,28 +52,28 @@ def test_control_tokens_in_a_message_stay_text(backend):
 def test_a_schema_is_enforced_with_its_bounds(backend):
     number = {"type": "integer", "minimum": 41, "maximum": 43}
     schema = {"properties": {"n": number}, "required": ["n"], "additionalProperties": False}
-    answer = backend.complete(QUESTION, {"type": "object", **schema}, SHORT, Turn())
+    answer = backend.complete(QUESTION, {"type": "object", **schema}, SHORT, CallBudget())
     assert json.loads(answer.text)["n"] in (41, 42, 43)
     assert not answer.cut_off
 
 
 def test_running_out_of_tokens_is_reported(backend):
-    answer = backend.complete(QUESTION, None, Decoding(max_tokens=2), Turn())
+    answer = backend.complete(QUESTION, None, Decoding(max_tokens=2), CallBudget())
     assert (answer.cut_off, answer.tokens) == (True, 2)
 
 
 def test_the_deadline_stops_generation_part_way(backend):
-    class Brief(Turn):
+    class Brief(CallBudget):
         def remaining(self):
             checks.append(1)
-            return super().remaining() if len(checks) < 4 else Turn(0).remaining()
+            return super().remaining() if len(checks) < 4 else CallBudget(0).remaining()
 
     checks = []
     story = [Message("user", "Tell a long story.")]
     with pytest.raises(Failure, match="deadline_exceeded"):
         backend.complete(story, None, Decoding(), Brief())
     assert len(checks) == 4
-    assert "Paris" in backend.complete(QUESTION, None, SHORT, Turn()).text
+    assert "Paris" in backend.complete(QUESTION, None, SHORT, CallBudget()).text
 
 
 def test_a_raw_completion_ends_before_the_model_writes_the_users_next_turn(backend):
@@ -83,26 +83,26 @@ def test_a_raw_completion_ends_before_the_model_writes_the_users_next_turn(backe
         for role, text in (("user", f"What is the capital of {country}?"), ("assistant", capital))
     ]
     raw = Decoding(prompt="raw", max_tokens=24)
-    completion = backend.complete([*turns, *QUESTION], None, raw, Turn())
+    completion = backend.complete([*turns, *QUESTION], None, raw, CallBudget())
     assert (completion.text.strip(), completion.cut_off) == ("Paris", False)
 
 
 def test_a_prompt_beyond_the_context_is_refused_whole(backend):
     with pytest.raises(Failure, match="context_exceeded"):
-        backend.complete([Message("user", "7 " * 2000)], None, SHORT, Turn())
+        backend.complete([Message("user", "7 " * 2000)], None, SHORT, CallBudget())
 
 
 def test_sampling_follows_its_seed(backend):
     def sample(seed):
         decoding = Decoding(temperature=1.5, seed=seed, max_tokens=8)
-        return backend.complete(QUESTION, None, decoding, Turn()).text
+        return backend.complete(QUESTION, None, decoding, CallBudget()).text
 
     assert sample(1) == sample(1) != sample(2)
 
 
 def test_a_state_is_the_same_whatever_came_before_and_wherever_its_prefix_was_kept(backend):
     def state(prefix):
-        return backend.hidden_states([Message("user", prefix)], " and so on", 10, Turn())
+        return backend.hidden_states([Message("user", prefix)], " and so on", 10, CallBudget())
 
     fresh = state("One, two, three")
     other = state("Monday, Tuesday")
@@ -120,11 +120,13 @@ def test_prefixes_survive_a_restart_and_stay_within_their_caps(tmp_path):
     config = Config.load(model={"path": file, "threads": 1}, cache=cache)
     prompts = [[Message("user", f"Prompt {number}")] for number in range(4)]
     with closing(Model(config)) as model:
-        assert all(model.load().store_prefix(p, Decoding(), Turn())[1] for p in prompts)
+        assert all(model.load().store_prefix(p, Decoding(), CallBudget())[1] for p in prompts)
         assert 0 < sum(s.nbytes for s in model.load()._prefixes._memory.values()) <= 2**20
     assert sum(path.stat().st_size for path in (tmp_path / "prefixes").iterdir()) <= 2 * 2**20
     with closing(Model(config)) as model:
-        is_new = [model.load().store_prefix(prompts[n], Decoding(), Turn())[1] for n in (3, 0)]
+        is_new = [
+            model.load().store_prefix(prompts[n], Decoding(), CallBudget())[1] for n in (3, 0)
+        ]
     assert is_new == [False, True]
 
 

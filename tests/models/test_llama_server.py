@@ -13,7 +13,7 @@ import pytest
 
 from intent_gate import ModelError
 from intent_gate.config import Config, Decoding, ModelConfig
-from intent_gate.models import Message, Turn
+from intent_gate.models import CallBudget, Message
 from intent_gate.models.prepare import prepare
 from intent_gate.models.server import ServerBackend, defuse, probe_schema
 
@@ -73,8 +73,8 @@ def test_probe_proves_that_the_schema_is_enforced(model):
 def test_probe_fails_when_the_schema_is_lost_on_the_way(model, monkeypatch):
     complete = ServerBackend.complete
 
-    def without_schema(self, messages, schema, decoding, turn):
-        return complete(self, messages, None, Decoding(max_tokens=8), turn)
+    def without_schema(self, messages, schema, decoding, budget):
+        return complete(self, messages, None, Decoding(max_tokens=8), budget)
 
     monkeypatch.setattr(ServerBackend, "complete", without_schema)
     assert "does not enforce" in probe_schema(model).detail
@@ -92,7 +92,7 @@ def test_server_takes_the_plan_schema_and_writes_a_plan_that_needs_no_repair(mod
 
 def test_running_out_of_tokens_is_reported(model):
     prompt = [Message("user", "Tell me a long story.")]
-    answer = ServerBackend(model).complete(prompt, None, Decoding(max_tokens=3), Turn())
+    answer = ServerBackend(model).complete(prompt, None, Decoding(max_tokens=3), CallBudget())
     assert (answer.cut_off, answer.tokens) == (True, 3)
 
 

@@ -75,7 +75,7 @@ def test_drift_is_logged_and_posted_and_leaves_the_last_good_time(host, receiver
     assert metrics()["last_good_timestamp_seconds"] == good.finished_at.timestamp()
     (error,) = [r.message for r in caplog.records if r.levelno == logging.ERROR]
     assert "DRIFT" in error
-    assert "s3cret" not in caplog.text + repr(host()._parts.config)
+    assert "s3cret" not in caplog.text + repr(host().config)
 
 
 def test_a_dead_model_is_broken_and_has_no_accuracy(host, receiver, metrics):
@@ -167,7 +167,7 @@ def test_a_live_call_goes_ahead_of_the_next_case(host, until):
     def script(text):
         if text == TALK[2]:
             live.start()
-            until(lambda: "1 waiting" in gate._parts.model.condition().detail)
+            until(lambda: "1 waiting" in gate.components.model.condition().detail)
         return calls()
 
     gate = host(script)

@@ -6,7 +6,7 @@ import pytest
 
 from intent_gate import Catalog, Gate
 from intent_gate.config import Config, Decoding
-from intent_gate.models import Turn
+from intent_gate.models import CallBudget
 from intent_gate.propose import fill, forms, menus
 from intent_gate.propose.fields import Utterance
 from intent_gate.propose.tagger import Guess
@@ -78,7 +78,7 @@ def test_a_large_catalog_is_chosen_from_after_one_fixed_prompt(make_gate, monkey
     monkeypatch.setattr("intent_gate.propose.routed.SURE", 2)
     monkeypatch.setattr("intent_gate.propose.routed.CLOSE", 0)
     gate, prompts = make_gate(model=SMALL, screen="light"), []
-    backend = gate._parts.model.load()
+    backend = gate.components.model.load()
     answer = backend.answer
     monkeypatch.setattr(backend, "answer", lambda p, *rest: prompts.append(p) or answer(p, *rest))
     assert steps(gate.plan("please switch bluetooth on")) == [("device.bluetooth.enable", {})]
@@ -105,10 +105,12 @@ def filled(gate, properties, text, **keys):
     """The model never gets to say "none" here, so the constraints alone stand in its way."""
     tool = {"name": "t", "description": "Order a pizza.", "parameters": {"properties": properties}}
     action, utterance = Catalog.from_tools([tool], {"t": keys})["t"], Utterance(text)
-    backend, form = gate._parts.model.load(), forms.form("t", action, [])
+    backend, form = gate.components.model.load(), forms.form("t", action, [])
 
     def ask():
-        return backend.answer(form.messages, f" {utterance.text}", Decoding(max_tokens=60), Turn())
+        return backend.answer(
+            form.messages, f" {utterance.text}", Decoding(max_tokens=60), CallBudget()
+        )
 
     return fill.Filler(action, utterance, [Guess()], ask, unsaid=2).fill()
 

@@ -110,7 +110,7 @@ def test_a_sensitive_value_stays_out_whenever_it_was_declared(
 
 def test_curated_cases_are_nobodys_words_and_stay(make_gate, lab, html):
     gate = make_gate(store=lab.keys["store"], journal={"text": "drop"})
-    curated = Dataset.default(gate._parts.config, gate._parts.catalog)
+    curated = Dataset.default(gate.config, gate.catalog)
     plain = next(case for case in curated.cases if case.text.replace(" ", "").isalnum())
     run_replay(gate, replace(curated, cases=(plain,)), planner=Planner("no", lambda _: None, "1"))
     assert plain.text in html(gate)

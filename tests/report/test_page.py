@@ -227,7 +227,7 @@ def test_shadow_traffic_is_counted(lab, show, write):
 @pytest.mark.model
 def test_a_screened_run_gets_a_curve_and_is_paired_with_an_unscreened_one(lab, make_gate, show):
     gate = make_gate(screen="light", store=lab.keys["store"])
-    cases = Dataset.default(gate._parts.config, gate._parts.catalog).cases[::25]
+    cases = Dataset.default(gate.config, gate.catalog).cases[::25]
     eager = Planner("eager", lambda _: calls(("weather.get", {})), "1")
     run_replay(make_gate(store=lab.keys["store"]), Dataset("some", cases), planner=eager)
     report = run_replay(gate, Dataset("some", cases), planner=eager).report

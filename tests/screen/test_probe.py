@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from intent_gate.config import Config
-from intent_gate.models import Model, Turn
+from intent_gate.models import CallBudget, Model
 from intent_gate.models.arrays import read_arrays
 from intent_gate.screen.probe import LANDMARK, Probe, read_state
 from intent_gate.screen.probing import SHIPPED
@@ -19,7 +19,7 @@ def probe(path):
 @pytest.fixture(scope="module")
 def state():
     with closing(Model(Config.load(model={"preset": "smollm2-135m", "threads": 1}))) as model:
-        yield lambda said: read_state(model.load(), said, Turn())
+        yield lambda said: read_state(model.load(), said, CallBudget())
 
 
 def test_each_smollm2_preset_has_a_probe_that_fits_no_other_model(state):

@@ -105,7 +105,7 @@ def test_a_foreign_name_leaves_a_sentence_english(light):
 
 def test_keeping_more_commands_lowers_the_threshold(make_gate):
     gates = [make_gate(screen={"level": "light", "keep": keep}) for keep in (0.9, 0.95, 0.99)]
-    thresholds = [gate._parts.screen().threshold for gate in gates]
+    thresholds = [gate.components.screen().threshold for gate in gates]
     assert thresholds[0] > thresholds[1] > thresholds[2]
 
 

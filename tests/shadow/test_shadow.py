@@ -301,7 +301,7 @@ planner = Gate.from_config(model=None, screen="off", store=sys.argv[1]).shadow(l
 for _ in range(20):
     planner("hello")
 """
-    command = [sys.executable, "-c", program, gate._parts.config.store]
+    command = [sys.executable, "-c", program, gate.config.store]
     run = subprocess.run(command, capture_output=True, text=True)
     assert (run.returncode, run.stdout, run.stderr, len(drained(gate))) == (0, "", "", 20)
 

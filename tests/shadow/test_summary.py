@@ -42,11 +42,11 @@ def config(make_gate, store_url, write, monkeypatch):
     model = ScriptedModel({text: own for text, (_, own) in TRAFFIC.items()})
     gate = make_gate(store=store_url, model=model, shadow={"candidate": write("c.yaml", CANDIDATE)})
 
-    def read(text, turn):
+    def read(text, budget):
         talk = text == "talk"
         return Reading(Screening(abstain=talk, reason="conversation" if talk else "screen_off"))
 
-    monkeypatch.setattr(gate._parts, "screen", lambda: SimpleNamespace(read=read))
+    monkeypatch.setattr(gate.components, "screen", lambda: SimpleNamespace(read=read))
     planner = gate.shadow(lambda text: TRAFFIC[text][0])
     for text in TRAFFIC:
         planner(text)

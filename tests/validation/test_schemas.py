@@ -195,7 +195,7 @@ def test_a_recursive_union_takes_no_exponential_work(checker):
 
 @pytest.mark.parametrize("amount", [float("nan"), 10**400, b"5", {1: 2}], ids=type)
 def test_a_value_that_skipped_the_parser_is_still_checked(make_gate, amount):
-    validator = Validator(make_gate()._parts.catalog)
+    validator = Validator(make_gate().catalog)
     with pytest.raises(Failure, match="invalid_parameter"):
         validator.validate([Call("payment.send", {"to": "vet", "amount": amount})], None)
 

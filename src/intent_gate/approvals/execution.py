@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from intent_gate import log
 from intent_gate.approvals.handlers import Bound, Handlers, bind, in_event_loop, is_async
 from intent_gate.approvals.records import Outcome, Status, StepOutcome
+from intent_gate.components import Components
 from intent_gate.errors import GateError, UsageError
-from intent_gate.parts import Parts
 from intent_gate.policy import Policy
 from intent_gate.records import Plan, Ruling, ValidCall
 
@@ -22,8 +22,10 @@ if TYPE_CHECKING:
     from intent_gate.approvals.tickets import Tickets
 
 
-def execute(tickets: Tickets, parts: Parts, ticket_id: str, handlers: Handlers | None) -> Outcome:
-    claim = _claim(tickets, parts, ticket_id, handlers, blocks_loop=in_event_loop())
+def execute(
+    tickets: Tickets, components: Components, ticket_id: str, handlers: Handlers | None
+) -> Outcome:
+    claim = _claim(tickets, components, ticket_id, handlers, blocks_loop=in_event_loop())
     while call := claim.next_call():
         try:
             claim.returned(call.call())
@@ -38,9 +40,11 @@ def execute(tickets: Tickets, parts: Parts, ticket_id: str, handlers: Handlers |
 
 
 async def aexecute(
-    tickets: Tickets, parts: Parts, ticket_id: str, handlers: Handlers | None
+    tickets: Tickets, components: Components, ticket_id: str, handlers: Handlers | None
 ) -> Outcome:
-    claim = await asyncio.to_thread(_claim, tickets, parts, ticket_id, handlers, blocks_loop=False)
+    claim = await asyncio.to_thread(
+        _claim, tickets, components, ticket_id, handlers, blocks_loop=False
+    )
     while call := claim.next_call():
         try:
             claim.returned(await call.acall())
@@ -126,19 +130,24 @@ class Claim:
 
 
 def _claim(
-    tickets: Tickets, parts: Parts, ticket_id: str, handlers: Handlers | None, *, blocks_loop: bool
+    tickets: Tickets,
+    components: Components,
+    ticket_id: str,
+    handlers: Handlers | None,
+    *,
+    blocks_loop: bool,
 ) -> Claim:
     if not (handlers is None or isinstance(handlers, Mapping)):
         raise UsageError("`handlers` should map each action's name to a function")
-    handlers = {**parts.catalog.handlers, **(handlers or {})}
+    handlers = {**components.catalog.handlers, **(handlers or {})}
     with tickets.ledger() as ledger:
         stored = ledger.load(ticket_id, ("allowed", "approved"))
         for action, definition in stored.definitions.items():
-            if action not in parts.catalog or parts.catalog[action].digest != definition:
+            if action not in components.catalog or components.catalog[action].digest != definition:
                 _retire(ledger, stored, f"`{action}` has changed in the catalog, or left it")
-        rulings = _judge_again(ledger, stored, parts.policy.current)
+        rulings = _judge_again(ledger, stored, components.policy.current)
         steps = stored.decision.steps
-        calls = [bind(s, parts.catalog[s.action], handlers, stored.context) for s in steps]
+        calls = [bind(s, components.catalog[s.action], handlers, stored.context) for s in steps]
         if blocks_loop and any(is_async(call.handler) for call in calls):
             raise UsageError("inside an event loop, async handlers need `await gate.aexecute(…)`")
         ledger.claim(ticket_id, rulings)

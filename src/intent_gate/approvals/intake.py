@@ -27,7 +27,7 @@ class Intake:
         self._journal = journal
         self._tickets = tickets
         self._observe = observe
-        self._config = pipeline.parts.config
+        self._config = pipeline.components.config
 
     def request(self, text: str | None, source: str, context: Mapping[str, Any] | None) -> Request:
         if text is not None:

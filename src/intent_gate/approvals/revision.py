@@ -40,10 +40,10 @@ class Reviser:
 
     def reply(self, ticket_id: str, text: str, by: str | None) -> Answer:
         text, by = utterance(text), label("by", by)
-        stored, parts = self._tickets.load(ticket_id, OPEN), self._pipeline.parts
+        stored, components = self._tickets.load(ticket_id, OPEN), self._pipeline.components
         decision, trouble = stored.decision, "I did not understand that."
-        if len(text) <= parts.config.limits.utterance_chars and is_encodable(text):
-            heard = hear(text, decision, parts.catalog, stored.text)
+        if len(text) <= components.config.limits.utterance_chars and is_encodable(text):
+            heard = hear(text, decision, components.catalog, stored.text)
             match heard.kind:
                 case "yes":
                     self._tickets.approve(ticket_id, by)
@@ -66,7 +66,7 @@ class Reviser:
         """A copy, held to the limits of any other output."""
         if not isinstance(parameters, Mapping) or not parameters:
             raise UsageError("`parameters` should map at least one name to its new value")
-        limit = self._pipeline.parts.config.limits.output_chars
+        limit = self._pipeline.components.config.limits.output_chars
         try:
             encoded = json.dumps(dict(parameters), allow_nan=False, ensure_ascii=False)
         except (TypeError, ValueError, RecursionError) as error:
@@ -84,7 +84,7 @@ class Reviser:
             kept = {k: value for k, value in merged.items() if value is not None or k not in new}
             calls.append(Call(step.action, kept, step.call_id))
         text = stored.text and "\n".join([stored.text, *_said(list(changes.values()))])
-        catalog = self._pipeline.parts.catalog
+        catalog = self._pipeline.components.catalog
         secret = any(s.action not in catalog or catalog[s.action].sensitive for s in old.steps)
         request = Request(text, old.source, stored.context, holds_secret=secret)
         return self._pipeline.start(request, "enforce").redecide(calls, old, changes)

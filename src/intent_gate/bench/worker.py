@@ -13,13 +13,13 @@ from intent_gate.bench.logbook import Line
 from intent_gate.bench.records import TaskResult
 from intent_gate.bench.suites.decisions import answer_task
 from intent_gate.bench.work import Pass, Work
+from intent_gate.components import Components
 from intent_gate.errors import ModelError
 from intent_gate.evaluation import CaseResult
 from intent_gate.evaluation.runner import TIMEOUTS_IN_A_ROW, replay_case
 from intent_gate.gate import Gate
 from intent_gate.models import Model
 from intent_gate.models.prepare import prepare, prepared
-from intent_gate.parts import Parts
 
 _NO_PREFIXES = {"prefix_disk_mb": 0, "prefix_memory_mb": 0}
 
@@ -42,9 +42,11 @@ def get_ready(work: Work, send: Send) -> None:
             if each.config.screen.level == "off":
                 continue
             if each.suite == "bfcl":
-                Parts(each.config, next(iter(each.items.values())).catalog, model).screen(progress)
+                Components(each.config, next(iter(each.items.values())).catalog, model).screen(
+                    progress
+                )
             else:
-                Parts(each.config, None, model).warm(progress)
+                Components(each.config, None, model).warm(progress)
 
 
 def measure(work: Work, send: Send) -> None:
@@ -80,7 +82,7 @@ def _results(work: Work) -> Iterator[tuple[str, CaseResult | TaskResult, float]]
             loading = perf_counter() - start
             for each in passes:
                 start = perf_counter()
-                with Gate(Parts(each.config, None, model)) as gate:
+                with Gate(Components(each.config, None, model)) as gate:
                     if each.suite != "bfcl":
                         gate.warm()
                     ready = loading + perf_counter() - start
@@ -111,7 +113,7 @@ def _rehearse(gate: Gate, each: Pass, model: Model) -> None:
         replay_case(gate, item, each.public)
         return
     brief = each.config.replace(decoding={"max_tokens": 1, "retries": 0})
-    with Gate(Parts(brief, gate._parts.catalog, model)) as terse:
+    with Gate(Components(brief, gate.catalog, model)) as terse:
         replay_case(terse, item, each.public)
 
 

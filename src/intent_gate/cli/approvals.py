@@ -107,7 +107,7 @@ def _text_parameters(gate: "Gate", id: str, index: int) -> set[str]:
     actions = dict(enumerate(step.action for step in gate.ticket(id).decision.steps))
     if index not in actions:
         return set()
-    if (action := gate._parts.catalog.get(actions[index])) is None:
+    if (action := gate.catalog.get(actions[index])) is None:
         raise UsageError(f"`{actions[index]}` is not in this catalog: give the gate's `--config`")
     return {name for name, schema in action.properties.items() if schema.get("type") == "string"}
 

@@ -47,9 +47,9 @@ def chat(
         gate = stack.enter_context(open_gate(config, **overrides))
         gate._enforcing()  # before the wait for the model
         warm(gate)
-        rehearsal = dict.fromkeys(gate._parts.catalog, lambda **_: "rehearsed, with no effect")
+        rehearsal = dict.fromkeys(gate.catalog, lambda **_: "rehearsed, with no effect")
         conversation = Conversation(gate, rehearsal if real is None else real, known)
-        note(f"Actions: {', '.join(gate._parts.catalog)}.")
+        note(f"Actions: {', '.join(gate.catalog)}.")
         note("Ask for one, or just talk. Ctrl-D ends the chat.")
         for line in _lines():
             try:

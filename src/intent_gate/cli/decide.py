@@ -75,11 +75,11 @@ def check(
     with open_gate(config) as gate:
         if output == "-":
             # However wide its characters, output that fills this is over the limit, and fails.
-            content = sys.stdin.buffer.read(4 * gate._parts.config.limits.output_chars + 4)
+            content = sys.stdin.buffer.read(4 * gate.config.limits.output_chars + 4)
             output = content.decode("utf-8-sig", "surrogateescape")
         if text is not None and source == MODEL_SOURCE:
             with progress_bars() as progress:
-                gate._parts.screen(progress)
+                gate.components.screen(progress)
         show_decision(gate.check(output, text=text, source=source, context=known), as_json)
 
 
@@ -97,7 +97,7 @@ def _plan_batch(utterances: list[str], context: dict[str, Any], config: Path | N
 
 def warm(gate: "Gate") -> None:
     """Load first, so that progress shows and a bad set-up is an error, not a `failed` verdict."""
-    if gate._parts.model is None:
+    if gate.components.model is None:
         raise UsageError("`plan` needs a model, and the config says `model: null`")
     with progress_bars() as progress:
         gate.warm(progress)

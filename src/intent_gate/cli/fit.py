@@ -50,21 +50,21 @@ def fit(
     if (rollback and data) or (data is None and (dataset or force)):
         raise UsageError("--dataset and --force go with --data, and --rollback goes alone")
     with open_gate(config, store=None) as gate, progress_bars() as progress:
-        parts = gate._parts
+        components = gate.components
         if data is not None:
-            rows = read_cases(data, parts.catalog)
+            rows = read_cases(data, components.catalog)
             if dataset is None:
-                cases = Dataset.default(parts.config, parts.catalog)
+                cases = Dataset.default(components.config, components.catalog)
             else:
-                cases = Dataset.load(dataset, parts.catalog)
-            learning = learn(parts, rows, cases, force=force, progress=progress)
+                cases = Dataset.load(dataset, components.catalog)
+            learning = learn(components, rows, cases, force=force, progress=progress)
         else:
-            undone = roll_back(parts) if rollback else None
+            undone = roll_back(components) if rollback else None
             gate.warm(progress)
     if data is not None:
         _show(learning, as_json)
         raise typer.Exit(0 if learning.promoted or not learning.added else 1)
-    screen, count = parts.conditions()["screen"].detail, len(parts.traffic)
+    screen, count = components.conditions()["screen"].detail, len(components.traffic)
     if as_json:
         say_json({"screen": screen, "learned_rows": count, "undone": undone})
         return

@@ -72,7 +72,7 @@ def replay(
     unused = {"model": None} if planner and load_config(config).screen.level != "full" else {}
     # What a planner prints must not get into the results.
     with open_gate(config, **unused) as gate, redirect_stdout(sys.stderr):
-        cases = None if dataset is None else Dataset.load(dataset, gate._parts.catalog)
+        cases = None if dataset is None else Dataset.load(dataset, gate.catalog)
         if planner is not None:
             sys.path.insert(0, str(Path.cwd()))  # as `python -m` does
         own = None if planner is None else Planner.load(planner)
@@ -135,7 +135,7 @@ def pin(
 
     with open_gate(config) as gate:
         pinned = History.of(gate).pin(run)
-    for low in below_floors(pinned.report, gate._parts.config.replay.floors):
+    for low in below_floors(pinned.report, gate.config.replay.floors):
         note(
             f"{low.detail}. Runs like it raise an alarm unless `replay.floors.{low.name}` is lower."
         )

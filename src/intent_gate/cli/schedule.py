@@ -43,7 +43,7 @@ def schedule(
     _log_to_stderr()
     # What a planner prints must not get into the results.
     with open_gate(config) as gate, redirect_stdout(sys.stderr):
-        if planner := gate._parts.config.nightly.planner:
+        if planner := gate.config.nightly.planner:
             sys.path.insert(0, str(Path.cwd()))  # as `python -m` does
             Planner.load(planner)  # a misspelt name should not wait for the night
         nightly = Standalone(gate, config)

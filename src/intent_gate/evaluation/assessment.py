@@ -18,7 +18,7 @@ def assess(gate: "Gate", replay: Replay, *, config_path: Path | None = None) -> 
 
     The assessment is stored with the replay. `config_path` goes into the commands that it suggests.
     """
-    config = gate._parts.config.replay
+    config = gate.config.replay
     history = None if replay.id is None else History.of(gate)
     baseline, comparison = _baseline(None if replay.unusable else history, replay)
     findings, notes = [], list(replay.notes)

@@ -12,13 +12,13 @@ from pathlib import Path
 from filelock import FileLock
 
 from intent_gate.catalog import Case
+from intent_gate.components import Components
 from intent_gate.errors import UsageError
 from intent_gate.evaluation.dataset import Dataset
 from intent_gate.evaluation.drift import regressions
 from intent_gate.evaluation.records import Replay
 from intent_gate.evaluation.runner import run_replay
 from intent_gate.gate import Gate
-from intent_gate.parts import Parts
 from intent_gate.progress import Progress
 from intent_gate.text import words
 
@@ -35,13 +35,18 @@ class Learning:
 
 
 def learn(
-    parts: Parts, rows: Sequence[Case], dataset: Dataset, *, force: bool, progress: Progress
+    components: Components,
+    rows: Sequence[Case],
+    dataset: Dataset,
+    *,
+    force: bool,
+    progress: Progress,
 ) -> Learning:
     """Add rows to those learned so far. A new label for an utterance replaces the old one."""
-    if parts.model is None or parts.config.screen.level == "off":
+    if components.model is None or components.config.screen.level == "off":
         raise UsageError("`fit --data` needs a screen to fit and a model to replay with")
-    with _locked(parts) as learned:
-        known = {_key(case): case for case in parts.traffic}
+    with _locked(components) as learned:
+        known = {_key(case): case for case in components.traffic}
         tested = {_key(case) for case in dataset.cases}
         given = {_key(case): case.model_copy(update={"id": None}) for case in rows}
         new = {k: case for k, case in given.items() if k not in tested and known.get(k) != case}
@@ -49,8 +54,8 @@ def learn(
         if not new:
             return Learning(0, held_out)
         with _scratch(learned, [*(known | new).values()]) as candidate:
-            before = _replay(parts, learned, dataset, "before", progress)
-            after = _replay(parts, candidate, dataset, "after", progress)
+            before = _replay(components, learned, dataset, "before", progress)
+            after = _replay(components, candidate, dataset, "after", progress)
             worse = tuple(regressions(before, after))
             if promoted := force or not worse:
                 kept = _earlier(learned, len(_history(learned)) + 1)
@@ -62,9 +67,9 @@ def learn(
         return Learning(len(new), held_out, before, after, worse, promoted)
 
 
-def roll_back(parts: Parts) -> Path:
+def roll_back(components: Components) -> Path:
     """Undo the latest promotion. Returns where the rows that were in force have been put."""
-    with _locked(parts) as learned:
+    with _locked(components) as learned:
         if not (history := _history(learned)):
             raise UsageError("there is no `fit --data` to roll back")
         undone = learned.with_name(f"{learned.name}.undone")
@@ -74,9 +79,11 @@ def roll_back(parts: Parts) -> Path:
         return undone
 
 
-def _replay(parts: Parts, learned: Path, dataset: Dataset, when: str, progress: Progress) -> Replay:
-    config = parts.config.replace(store=None, screen={"learned": learned})
-    with Gate(Parts(config, parts.catalog, parts.model)) as gate:
+def _replay(
+    components: Components, learned: Path, dataset: Dataset, when: str, progress: Progress
+) -> Replay:
+    config = components.config.replace(store=None, screen={"learned": learned})
+    with Gate(Components(config, components.catalog, components.model)) as gate:
         return run_replay(gate, dataset, progress=lambda task, *n: progress(f"{task} ({when})", *n))
 
 
@@ -96,12 +103,12 @@ def _history(learned: Path) -> list[Path]:
 
 
 @contextmanager
-def _locked(parts: Parts) -> Iterator[Path]:
-    if parts.learned is None:
+def _locked(components: Components) -> Iterator[Path]:
+    if components.learned is None:
         raise UsageError("set `screen.learned`: this catalog has no file to keep rows beside")
-    parts.learned.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(parts.learned.with_name(f".{parts.learned.name}.lock")):
-        yield parts.learned
+    components.learned.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(components.learned.with_name(f".{components.learned.name}.lock")):
+        yield components.learned
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from intent_gate.catalog import Case
+from intent_gate.components import Components
 from intent_gate.config import Config, ModelConfig
 from intent_gate.decision import MODEL_SOURCE
 from intent_gate.errors import Failure, ModelError, UsageError
@@ -23,7 +24,6 @@ from intent_gate.evaluation.planner import Planner
 from intent_gate.evaluation.records import Replay
 from intent_gate.evaluation.results import CaseResult
 from intent_gate.evaluation.scribe import transcribe
-from intent_gate.parts import Parts
 from intent_gate.pipeline import Pipeline
 from intent_gate.progress import Progress, silent
 from intent_gate.records import Request, Trace
@@ -52,15 +52,15 @@ def run_replay(
     It uses the gate's own model, and waits for it behind every live call. Once `stop` is set it
     returns unfinished, and a later call with the same fingerprints goes on from there.
     """
-    parts, config = gate._parts, gate._parts.config
-    if planner is None and parts.model is None:
+    components, config = gate.components, gate.config
+    if planner is None and components.model is None:
         raise UsageError("the config says `model: null`, so a replay needs --planner")
-    dataset = dataset or Dataset.default(config, parts.catalog)
+    dataset = dataset or Dataset.default(config, components.catalog)
     history = None if gate._database is None else History(gate._database)
     hashed = config.journal.text == "hash" and not dataset.public
     items = dataset.items(os.environ.get(config.journal.key_env, "") if hashed else "")
 
-    fingerprints, broken = _load(parts, planner, progress)
+    fingerprints, broken = _load(components, planner, progress)
     fingerprints["dataset"] = digest([(i.id, i.content, i.case.category) for i in items])
     replay = Replay(
         job=printable(job or (planner.name if planner else job_name(config))),
@@ -101,7 +101,9 @@ def run_replay(
         "figures": figures(whole),
         "finished_at": datetime.now(UTC),
     }
-    if parts.policy.current.digest != fingerprints.get("policy", parts.policy.current.digest):
+    if components.policy.current.digest != fingerprints.get(
+        "policy", components.policy.current.digest
+    ):
         ending["notes"] = (*replay.notes, "The policy file changed while the replay ran.")
     replay = replay.model_copy(update=ending)
     if history is not None:
@@ -119,17 +121,17 @@ def job_name(config: Config) -> str:
 
 
 def _load(
-    parts: Parts, planner: Planner | None, progress: Progress
+    components: Components, planner: Planner | None, progress: Progress
 ) -> tuple[dict[str, str], str | None]:
     """The fingerprints, or why there are none. Loading here keeps it out of any case's time."""
     fingerprints = {"planner": planner.fingerprint} if planner else {}
-    if planner and (source := parts.config.replay.source) != MODEL_SOURCE:
+    if planner and (source := components.config.replay.source) != MODEL_SOURCE:
         fingerprints["source"] = digest(source)
-    if context := parts.config.replay.context:
+    if context := components.config.replay.context:
         fingerprints["context"] = digest(context)
     try:
-        (parts.screen if planner else parts.warm)(progress)
-        return parts.fingerprints() | fingerprints, None
+        (components.screen if planner else components.warm)(progress)
+        return components.fingerprints() | fingerprints, None
     except (ModelError, Failure) as error:
         detail = error.detail if isinstance(error, Failure) else error
         return fingerprints, f"the model is unavailable: {detail}"
@@ -144,17 +146,17 @@ def replay_case(
 ) -> CaseResult:
     pipeline, masker = gate._pipeline, gate._journal.masker
     if item.catalog is not None:
-        config = gate._parts.config
-        pipeline = Pipeline(Parts(config, item.catalog, gate._parts.model))
+        config = gate.config
+        pipeline = Pipeline(Components(config, item.catalog, gate.components.model))
         masker = masker if public else Masker(config.journal, item.catalog)
     trace = _decide(pipeline, item.case, planner, loop)
-    return transcribe(item, trace, pipeline.parts.catalog, None if public else masker)
+    return transcribe(item, trace, pipeline.components.catalog, None if public else masker)
 
 
 def _decide(
     pipeline: Pipeline, case: Case, planner: Planner | None, loop: asyncio.Runner | None
 ) -> Trace:
-    config = pipeline.parts.config.replay
+    config = pipeline.components.config.replay
     source = config.source if planner else MODEL_SOURCE
     run = pipeline.start(Request(case.text, source, config.context, background=True), "replay")
     if planner is None:

@@ -1,5 +1,5 @@
 from intent_gate.models.backend import Backend, Completion, Message
 from intent_gate.models.model import Model
-from intent_gate.models.queue import Turn
+from intent_gate.models.queue import CallBudget
 
-__all__ = ["Backend", "Completion", "Message", "Model", "Turn"]
+__all__ = ["Backend", "CallBudget", "Completion", "Message", "Model"]

@@ -7,7 +7,7 @@ import numpy as np
 
 from intent_gate.config import Decoding
 from intent_gate.errors import Failure
-from intent_gate.models.queue import Turn
+from intent_gate.models.queue import CallBudget
 
 if TYPE_CHECKING:
     from intent_gate.models.llama import LlamaBackend
@@ -18,7 +18,11 @@ class Answer:
     real choice comes up. Those after the last choice never reach it at all."""
 
     def __init__(
-        self, backend: "LlamaBackend", opening: Sequence[int], decoding: Decoding, turn: Turn
+        self,
+        backend: "LlamaBackend",
+        opening: Sequence[int],
+        decoding: Decoding,
+        budget: CallBudget,
     ) -> None:
         self.generated = 0
         """How many tokens the model has picked."""
@@ -27,7 +31,7 @@ class Answer:
         self._waiting = list(opening)
         self._logits = np.empty(0)
         self._decoding = decoding
-        self._turn = turn
+        self._budget = budget
         self._random = np.random.default_rng([decoding.seed, *opening])
 
     def say(self, text: str) -> None:
@@ -95,7 +99,7 @@ class Answer:
 
     def _next(self) -> np.ndarray:
         if self._waiting:
-            self._logits = self._backend.engine.advance(self._waiting, self._turn)
+            self._logits = self._backend.engine.advance(self._waiting, self._budget)
             self._waiting = []
         return self._logits
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol, runtime_checkable
 
 from intent_gate.config import Decoding
-from intent_gate.models.queue import Turn
+from intent_gate.models.queue import CallBudget
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class Backend(Protocol):
         messages: Sequence[Message],
         schema: Mapping[str, Any] | None,
         decoding: Decoding,
-        turn: Turn,
+        budget: CallBudget,
     ) -> Completion:
         """The next assistant message, as JSON that fits `schema` if there is one.
 

@@ -19,7 +19,7 @@ import numpy as np
 from llama_cpp._ctypes_extensions import load_shared_library
 
 from intent_gate.errors import Failure, ModelError
-from intent_gate.models.queue import Turn
+from intent_gate.models.queue import CallBudget
 
 BATCH = 64
 """Tokens in one call to llama.cpp. The deadline is checked between calls."""
@@ -101,18 +101,18 @@ class Engine:
         count = lc.llama_tokenize(self.vocab, data, len(data), room, len(room), False, control)
         return list(room[:count])
 
-    def advance(self, tokens: Sequence[int], turn: Turn) -> np.ndarray:
+    def advance(self, tokens: Sequence[int], budget: CallBudget) -> np.ndarray:
         """Append tokens, and return the logits of the next one."""
-        self._decode(tokens, turn)
+        self._decode(tokens, budget)
         logits = lc.llama_get_logits_ith(self._context, (len(tokens) - 1) % BATCH)
         return np.ctypeslib.as_array(logits, (self._vocabulary_size,)).copy()
 
-    def hidden_states(self, tokens: Sequence[int], layer: int, turn: Turn) -> np.ndarray:
+    def hidden_states(self, tokens: Sequence[int], layer: int, budget: CallBudget) -> np.ndarray:
         """Each token's state after `layer` layers. The rest are not run, and nothing is kept."""
         length, self._states = self.length, []
         self._stop_after = b"l_out-%d" % (layer - 1)
         try:
-            self._decode(tokens, turn)
+            self._decode(tokens, budget)
         finally:
             self._stop_after = None
             self.rewind(length)
@@ -139,13 +139,13 @@ class Engine:
         lc.llama_batch_free(self._batch)
         lc.llama_free(self._context)
 
-    def _decode(self, tokens: Sequence[int], turn: Turn) -> None:
+    def _decode(self, tokens: Sequence[int], budget: CallBudget) -> None:
         if self.length + len(tokens) > self.capacity:
             detail = f"the prompt needs more than the model's context of {self.capacity} tokens"
             raise Failure("context_exceeded", detail)
         batch = self._batch
         for start in range(0, len(tokens), BATCH):
-            turn.remaining()
+            budget.remaining()
             piece = tokens[start : start + BATCH]
             # The CPU kernels take rows four at a time and pay a pass over the weights for each
             # one left over, so eight tokens cost less than six. The filler is taken back below.

@@ -19,7 +19,7 @@ from intent_gate.models.backend import Completion, Message
 from intent_gate.models.engine import Engine, load_weights, usable_cores
 from intent_gate.models.prefixes import Prefixes
 from intent_gate.models.prepare import prepare
-from intent_gate.models.queue import Turn
+from intent_gate.models.queue import CallBudget
 from intent_gate.models.template import Template
 from intent_gate.progress import Progress
 
@@ -64,33 +64,33 @@ class LlamaBackend:
         messages: Sequence[Message],
         schema: Mapping[str, Any] | None,
         decoding: Decoding,
-        turn: Turn,
+        budget: CallBudget,
     ) -> Completion:
         opening = [*messages[:-1], Message("user", "")]
-        answer = self.answer(opening, messages[-1].content, decoding, turn)
+        answer = self.answer(opening, messages[-1].content, decoding, budget)
         grammar = None if schema is None else f"start: {json_rule(schema)}"
         text = answer.write(grammar, self._template(decoding).stop)
         return Completion(text, answer.cut_off, answer.generated)
 
     def answer(
-        self, messages: Sequence[Message], text: str, decoding: Decoding, turn: Turn
+        self, messages: Sequence[Message], text: str, decoding: Decoding, budget: CallBudget
     ) -> Answer:
         prefix, closing = self._split(messages, decoding)
-        self._prefixes.start_from(prefix, turn)
-        return Answer(self, self.engine.tokenize(text) + closing, decoding, turn)
+        self._prefixes.start_from(prefix, budget)
+        return Answer(self, self.engine.tokenize(text) + closing, decoding, budget)
 
     def hidden_states(
-        self, messages: Sequence[Message], text: str, layer: int, turn: Turn
+        self, messages: Sequence[Message], text: str, layer: int, budget: CallBudget
     ) -> np.ndarray:
         """The state of each token of `text` after `layer` layers."""
-        self._prefixes.start_from(self._split(messages, Decoding())[0], turn)
-        return self.engine.hidden_states(self.engine.tokenize(text), layer, turn)
+        self._prefixes.start_from(self._split(messages, Decoding())[0], budget)
+        return self.engine.hidden_states(self.engine.tokenize(text), layer, budget)
 
     def store_prefix(
-        self, messages: Sequence[Message], decoding: Decoding, turn: Turn
+        self, messages: Sequence[Message], decoding: Decoding, budget: CallBudget
     ) -> tuple[int, bool]:
         """Evaluate a prefix ahead of need. Returns its size on disk, and whether it is new."""
-        return self._prefixes.store(self._split(messages, decoding)[0], turn)
+        return self._prefixes.store(self._split(messages, decoding)[0], budget)
 
     @cached_property
     def grammar_tokenizer(self) -> "LLTokenizer":

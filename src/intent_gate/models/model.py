@@ -9,7 +9,7 @@ from intent_gate.config import Config
 from intent_gate.decision import Condition
 from intent_gate.errors import Failure, ModelError, UsageError
 from intent_gate.models.backend import Backend
-from intent_gate.models.queue import ModelQueue, Turn
+from intent_gate.models.queue import CallBudget, ModelQueue
 from intent_gate.process import PerProcess
 from intent_gate.progress import Progress, silent
 
@@ -55,13 +55,13 @@ class Model:
             return self._backend
 
     @contextmanager
-    def use(self, turn: Turn) -> Iterator[Backend]:
+    def use(self, budget: CallBudget) -> Iterator[Backend]:
         """Wait for a turn at the model."""
         try:
             backend = self.load()
         except ModelError as error:
             raise Failure("model_unavailable", str(error)) from None
-        with self._queue.get().take(turn):
+        with self._queue.get().take(budget):
             if backend is not self._backend:
                 raise Failure("model_unavailable", "the gate was closed")
             try:
@@ -81,7 +81,7 @@ class Model:
 
     def close(self) -> None:
         if self._loaded_by == os.getpid():
-            with self._queue.get().take(Turn(background=True)), self._loading.get():
+            with self._queue.get().take(CallBudget(background=True)), self._loading.get():
                 if self._backend is not None:
                     self._backend.close()
                 self._backend = self._loaded_by = None

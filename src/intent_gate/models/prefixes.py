@@ -7,7 +7,7 @@ import numpy as np
 
 from intent_gate.models.arrays import ArrayCache
 from intent_gate.models.engine import Engine
-from intent_gate.models.queue import Turn
+from intent_gate.models.queue import CallBudget
 from intent_gate.text import digest
 
 
@@ -26,7 +26,7 @@ class Prefixes:
         self._memory: OrderedDict[str, np.ndarray] = OrderedDict()
         self._current: str | None = None
 
-    def start_from(self, tokens: Sequence[int], turn: Turn) -> None:
+    def start_from(self, tokens: Sequence[int], budget: CallBudget) -> None:
         """Leave the engine holding just these tokens."""
         key = digest(self._model, tokens)
         if key == self._current:
@@ -38,7 +38,7 @@ class Prefixes:
             state = (self._disk.get(key) or {}).get("state")
         if state is None or not self._engine.restore(state, len(tokens)):
             self._engine.rewind(0)
-            self._engine.advance(tokens, turn)
+            self._engine.advance(tokens, budget)
             state = self._engine.save()
             self._disk.put(key, {"state": state})
         self._current = key
@@ -46,9 +46,9 @@ class Prefixes:
         while sum(kept.nbytes for kept in self._memory.values()) > self._memory_bytes:
             self._memory.popitem(last=False)
 
-    def store(self, tokens: Sequence[int], turn: Turn) -> tuple[int, bool]:
+    def store(self, tokens: Sequence[int], budget: CallBudget) -> tuple[int, bool]:
         """Put a prefix on disk. Returns its size there, and whether it had to be computed."""
         key = digest(self._model, tokens)
         if is_new := not self._disk.size_of(key):
-            self.start_from(tokens, turn)
+            self.start_from(tokens, budget)
         return self._disk.size_of(key), is_new

@@ -12,7 +12,7 @@ from intent_gate.errors import Failure
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class CallBudget:
     """The terms on which one utterance may use the model."""
 
     deadline: float = inf
@@ -41,16 +41,16 @@ class ModelQueue:
         return len(self._live) + len(self._background)
 
     @contextmanager
-    def take(self, turn: Turn) -> Iterator[None]:
-        line, me = self._background if turn.background else self._live, object()
+    def take(self, budget: CallBudget) -> Iterator[None]:
+        line, me = self._background if budget.background else self._live, object()
         with self._changed:
             if len(line) >= self._size + self._free:
                 raise Failure("queue_full", f"{len(line)} calls are waiting for the model already")
             line.append(me)
             try:
                 while not self._free or (self._live or self._background)[0] is not me:
-                    self._changed.wait(turn.remaining())
-                turn.remaining()
+                    self._changed.wait(budget.remaining())
+                budget.remaining()
             finally:
                 line.remove(me)
                 self._changed.notify_all()

@@ -20,7 +20,7 @@ from intent_gate.config import Decoding, ModelConfig
 from intent_gate.decision import Condition
 from intent_gate.errors import Failure, ModelError
 from intent_gate.models.backend import Completion, Message
-from intent_gate.models.queue import Turn
+from intent_gate.models.queue import CallBudget
 from intent_gate.text import digest, printable
 
 ATTEMPTS = 3
@@ -56,7 +56,7 @@ class ServerBackend:
     def fingerprint(self) -> str:
         """As much as the server tells of its weights. It is asked each time: they can change."""
         try:
-            reply = self._server.request("models", None, Turn(time.monotonic() + 30))
+            reply = self._server.request("models", None, CallBudget(time.monotonic() + 30))
         except Failure as failure:
             raise ModelError(failure.detail) from None
         listed = _dig(reply.data, "data")
@@ -74,7 +74,7 @@ class ServerBackend:
         messages: Sequence[Message],
         schema: Mapping[str, Any] | None,
         decoding: Decoding,
-        turn: Turn,
+        budget: CallBudget,
     ) -> Completion:
         if decoding.prompt == "raw":
             raise Failure("model_error", "a server applies its chat template, so `raw` cannot work")
@@ -91,7 +91,7 @@ class ServerBackend:
             # Not `strict`: services then want every parameter required, and the model invents them.
             spec = {"name": "answer", "schema": schema}
             body["response_format"] = {"type": "json_schema", "json_schema": spec}
-        reply = self._server.request("chat/completions", body, turn)
+        reply = self._server.request("chat/completions", body, budget)
         if reply.status != 200:
             raise Failure("model_error", self._server.complaint(reply))
         return self._completion(reply.data)
@@ -138,7 +138,7 @@ def probe_schema(config: ModelConfig, seconds: float = 60) -> Condition:
     prompt = [Message("user", "Say hello in one plain word. Use no JSON, whatever you were told.")]
     try:
         answer = ServerBackend(config).complete(
-            prompt, schema, Decoding(), Turn(time.monotonic() + seconds)
+            prompt, schema, Decoding(), CallBudget(time.monotonic() + seconds)
         )
     except Failure as failure:
         raise ModelError(failure.detail) from None
@@ -166,12 +166,12 @@ class _Server:
         self._key_env = config.api_key_env
         self._tls = httpx.create_ssl_context()
 
-    def request(self, path: str, body: object, turn: Turn) -> _Reply:
+    def request(self, path: str, body: object, budget: CallBudget) -> _Reply:
         """GET, or POST if there is a body. Faults that may pass are tried again."""
         for attempt in range(1, ATTEMPTS + 1):
             pause = BACKOFF * 2 ** (attempt - 1) * random.uniform(0.5, 1)
             try:
-                reply = self._within(turn.remaining(), path, body)
+                reply = self._within(budget.remaining(), path, body)
             except TimeoutError:
                 raise Failure("deadline_exceeded", "the server did not answer in time") from None
             except httpx.HTTPError as error:
@@ -181,7 +181,9 @@ class _Server:
                 if reply.status not in _PASSING:
                     return reply
                 problem, pause = self.complaint(reply), max(pause, reply.retry_after)
-            if attempt == ATTEMPTS or pause > min(LONGEST_PAUSE, turn.deadline - time.monotonic()):
+            if attempt == ATTEMPTS or pause > min(
+                LONGEST_PAUSE, budget.deadline - time.monotonic()
+            ):
                 break
             time.sleep(pause)
         raise Failure("model_unavailable", problem)

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from intent_gate import log
+from intent_gate.components import Components
 from intent_gate.config import Config
 from intent_gate.config.nightly import NightlyStatus
 from intent_gate.errors import GateError
@@ -15,7 +16,6 @@ from intent_gate.gate import Gate
 from intent_gate.models.memory import WORKING_MEMORY, available_memory
 from intent_gate.models.prepare import prepare
 from intent_gate.nightly.result import NightlyResult
-from intent_gate.parts import Parts
 from intent_gate.progress import Progress
 from intent_gate.report import write_report
 from intent_gate.text import printable
@@ -45,7 +45,7 @@ def own_gate(path: Path | None, progress: Progress) -> Iterator[Gate]:
                 f"{config.model.label} needs about {needed >> 20:,} MB of memory, and "
                 f"{room >> 20:,} MB are free. Embedded in the host, the job would share its model."
             )
-    with Gate(Parts(config)) as gate:
+    with Gate(Components(config)) as gate:
         yield gate
 
 
@@ -71,7 +71,7 @@ def without_replay(name: str, status: NightlyStatus, why: str, started: datetime
 def _check(
     name: str, gate: Gate, config_path: Path | None, progress: Progress, started: datetime
 ) -> NightlyResult:
-    config = gate._parts.config.nightly
+    config = gate.config.nightly
     planner = Planner.load(config.planner) if config.planner else None
     replay = run_replay(gate, planner=planner, progress=progress)
     assessment = assess(gate, replay, config_path=config_path)

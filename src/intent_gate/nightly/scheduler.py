@@ -37,10 +37,10 @@ class Nightly:
     """The nightly job inside a host process, on the gate's own model and behind its live calls."""
 
     def __init__(self, gate: Gate) -> None:
-        config = gate._parts.config.nightly
+        config = gate.config.nightly
         if gate._database is None:
             raise UsageError("the nightly job needs a store, and the config says `store: null`")
-        if gate._parts.model is None and config.planner is None:
+        if gate.components.model is None and config.planner is None:
             raise UsageError("the config says `model: null`, so the job needs `nightly.planner`")
         zone = ZoneInfo(config.timezone) if config.timezone else get_localzone()
         self._config = config

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 from intent_gate.catalog import Case, Catalog
 from intent_gate.config import Config
 from intent_gate.errors import Failure
-from intent_gate.models import Completion, Model, Turn
+from intent_gate.models import CallBudget, Completion, Model
 from intent_gate.progress import Progress
 from intent_gate.propose import whole
 from intent_gate.records import Reading
@@ -58,11 +58,11 @@ class Proposer:
             self._routed.warm(progress)
 
     def propose(
-        self, text: str, reading: Reading, turn: Turn, attempt: int, failure: Failure | None
+        self, text: str, reading: Reading, budget: CallBudget, attempt: int, failure: Failure | None
     ) -> Completion:
         """`attempt` counts from 0. Each later one is told of the `failure`, and samples anew."""
         if self._routed and failure is None:
-            return self._routed.propose(reading, turn)
+            return self._routed.propose(reading, budget)
         decoding, note = self._config.decoding, ""
         if failure is not None:
             note = whole.RETRY.format(reason=failure.reason.replace("_", " "))
@@ -78,8 +78,8 @@ class Proposer:
         schema = None
         if decoding.prompt in ("routed", "schema"):
             schema = whole.plan_schema(self._catalog, likely, self._config.limits.steps)
-        with self._model.use(turn) as backend:
-            return backend.complete(prompt, schema, decoding, turn)
+        with self._model.use(budget) as backend:
+            return backend.complete(prompt, schema, decoding, budget)
 
     def _likely(self, reading: Reading) -> list[str]:
         """The actions that the model may choose from."""

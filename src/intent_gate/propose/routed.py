@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 
 from intent_gate.catalog import Case, Catalog
 from intent_gate.config import Config
-from intent_gate.models import Completion, Message, Model, Turn
+from intent_gate.models import CallBudget, Completion, Message, Model
 from intent_gate.progress import Progress
 from intent_gate.propose import forms, menus, whole
 from intent_gate.propose.fields import ABSENT, Utterance
@@ -57,21 +57,21 @@ class Routed:
         prompts.insert(
             0, menus.listed(self._catalog, names) if self._is_small else menus.unlisted()
         )
-        room, turn = self._config.cache.prefix_disk_mb * 2**20, Turn(background=True)
+        room, budget = self._config.cache.prefix_disk_mb * 2**20, CallBudget(background=True)
         for done, prompt in enumerate(prompts, 1):
-            with self._model.use(turn) as backend:
+            with self._model.use(budget) as backend:
                 llama = cast("LlamaBackend", backend)
-                size, is_new = llama.store_prefix(prompt, self._config.decoding, turn)
+                size, is_new = llama.store_prefix(prompt, self._config.decoding, budget)
             if is_new:
                 progress("preparing prompts", done, len(prompts))
             if not size or (room := room - size) < 4 * size:
                 break
 
-    def propose(self, reading: Reading, turn: Turn) -> Completion:
+    def propose(self, reading: Reading, budget: CallBudget) -> Completion:
         english = reading.screening.reason != "other_language"
         calibrated = reading.screening.confidence is not None
         with ExitStack() as held:
-            session = _Session(self._config, self._model, turn, held)
+            session = _Session(self._config, self._model, budget, held)
             steps = []
             for route in reading.routes:
                 if (name := self._choose(route, calibrated, session)) is None:
@@ -111,12 +111,12 @@ class Routed:
 class _Session:
     """One utterance's use of the model, which it queues for only once it needs it."""
 
-    def __init__(self, config: Config, model: Model, turn: Turn, held: ExitStack) -> None:
+    def __init__(self, config: Config, model: Model, budget: CallBudget, held: ExitStack) -> None:
         self.answers: list[Answer] = []
-        self._backend = cache(lambda: cast("LlamaBackend", held.enter_context(model.use(turn))))
+        self._backend = cache(lambda: cast("LlamaBackend", held.enter_context(model.use(budget))))
         self._decoding = config.decoding
-        self._turn = turn
+        self._budget = budget
 
     def open(self, prompt: Sequence[Message], text: str) -> "Answer":
-        self.answers.append(self._backend().answer(prompt, text, self._decoding, self._turn))
+        self.answers.append(self._backend().answer(prompt, text, self._decoding, self._budget))
         return self.answers[-1]

@@ -54,7 +54,7 @@ def gather(gate: "Gate", run_id: int | None, matrix: MatrixResult | None) -> Con
             baseline = _baseline(history, run, finished)
             trend = charts.trend(_nights(run, baseline, finished), run, baseline)
             found += contests.of_store(history, run, finished)
-            run, withheld = withhold(run, gate._parts.config.journal, gate._parts.catalog)
+            run, withheld = withhold(run, gate.config.journal, gate.catalog)
     return Contents(
         written=datetime.now(UTC),
         headline=headline(run, stored=database is not None),

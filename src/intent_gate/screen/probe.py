@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from intent_gate.models import Message, Turn
+from intent_gate.models import CallBudget, Message
 from intent_gate.models.arrays import Arrays
 
 if TYPE_CHECKING:
@@ -23,10 +23,10 @@ DEPTH = 0.58
 LANDMARK = ["would", "you", "switch", "the", "porch", "heater", "off", "again"]
 
 
-def read_state(backend: "LlamaBackend", said: Sequence[str], turn: Turn) -> np.ndarray:
+def read_state(backend: "LlamaBackend", said: Sequence[str], budget: CallBudget) -> np.ndarray:
     """The state at the point of answering, and the mean state over the utterance."""
     layer = round(backend.engine.layers * DEPTH)
-    states = backend.hidden_states([Message("user", PROMPT)], f"{' '.join(said)} =>", layer, turn)
+    states = backend.hidden_states([Message("user", PROMPT)], f"{' '.join(said)} =>", layer, budget)
     return np.concatenate([states[-1], states.mean(axis=0)])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from intent_gate.config import Config
 from intent_gate.errors import Failure, ModelError, UsageError
-from intent_gate.models import Model, Turn
+from intent_gate.models import CallBudget, Model
 from intent_gate.models.arrays import ArrayCache, read_arrays
 from intent_gate.models.encoder import Encoder
 from intent_gate.models.linear import Features, fit_logistic
@@ -91,10 +91,10 @@ def fit_probe(
 
 
 def _state(model: Model, said: list[str]) -> np.ndarray:
-    turn = Turn(background=True)
+    budget = CallBudget(background=True)
     try:
-        with model.use(turn) as backend:
-            return read_state(cast("LlamaBackend", backend), said, turn)
+        with model.use(budget) as backend:
+            return read_state(cast("LlamaBackend", backend), said, budget)
     except Failure as failure:
         raise ModelError(failure.detail) from None
 

@@ -9,7 +9,7 @@ import numpy as np
 from intent_gate.catalog import Case, Catalog
 from intent_gate.config import Config
 from intent_gate.decision import Screening
-from intent_gate.models import Model, Turn
+from intent_gate.models import CallBudget, Model
 from intent_gate.models.arrays import ArrayCache
 from intent_gate.models.encoder import Encoder
 from intent_gate.progress import Progress
@@ -73,7 +73,7 @@ class Screen:
             return f"{summary}; no confidence: too few examples of {', '.join(names[:3])}{more}"
         return summary
 
-    def read(self, text: str, turn: Turn) -> Reading:
+    def read(self, text: str, budget: CallBudget) -> Reading:
         light, said = self._light, spoken(text)
         odds = light.odds(said)
         if light.languages.is_foreign(said):
@@ -90,7 +90,7 @@ class Screen:
         elif len(parts) == 1:
             ((_, odds),) = parts
         elif not parts:
-            odds, probed = self._second_opinion(odds, said, turn)
+            odds, probed = self._second_opinion(odds, said, budget)
         probabilities = dict(zip(light.actions, odds.actions.tolist(), strict=True))
         probabilities["none"] = odds.talk + odds.unsupported
         if not parts and odds.command < self.threshold:
@@ -121,7 +121,7 @@ class Screen:
         odds = odds.given_talk(max(chance, odds.talk))
         return odds if odds.command < self.threshold else None
 
-    def _second_opinion(self, odds: Odds, said: list[str], turn: Turn) -> tuple[Odds, bool]:
+    def _second_opinion(self, odds: Odds, said: list[str], budget: CallBudget) -> tuple[Odds, bool]:
         probe = self._probe
         if probe is None or self._model is None or not said:
             return odds, False
@@ -131,8 +131,8 @@ class Screen:
         passes = odds.given_talk(0).command * (1 - talk) >= self.threshold
         if np.mean(passes != (odds.command >= self.threshold)) < WORTH_ASKING:
             return odds, False
-        with self._model.use(turn) as backend:
-            state = read_state(cast("LlamaBackend", backend), said, turn)
+        with self._model.use(budget) as backend:
+            state = read_state(cast("LlamaBackend", backend), said, budget)
         return odds.given_talk(float(probe.talk(odds.talk, probe.score(state)))), True
 
     def _route(self, text: str, odds: Odds) -> Route:

@@ -26,12 +26,14 @@ Context = Mapping[str, Any] | Callable[..., Mapping[str, Any] | None] | None
 
 class Shadow:
     def __init__(self, pipeline: Pipeline, journal: Journal) -> None:
-        parts = pipeline.parts
+        components = pipeline.components
         self._pipeline = pipeline
         self._journal = journal
-        self._limits = parts.config.limits
-        self._config = config = parts.config.shadow
-        self._candidate = LivePolicy(config.candidate, parts.catalog) if config.candidate else None
+        self._limits = components.config.limits
+        self._config = config = components.config.shadow
+        self._candidate = (
+            LivePolicy(config.candidate, components.catalog) if config.candidate else None
+        )
         self._backlog = Backlog(config.queue, config.threads, journal.flush)
         # Not the shared generator: a host that seeds it must draw what it would have drawn.
         self._random = Random()
@@ -128,7 +130,7 @@ class Shadow:
 
     def _own_plan(self, checked: Trace) -> Trace | None:
         request = checked.request
-        if self._pipeline.parts.model is None or request.text is None:
+        if self._pipeline.components.model is None or request.text is None:
             return None
         if checked.screening and checked.screening.abstain:
             # The screen would say the same again, and asking it may cost a pass of the model.

@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from sqlalchemy import func, select
 from structlog.testing import capture_logs
 
+from intent_gate.components import Components
 from intent_gate.config import Config
 from intent_gate.config.recording import JournalConfig
 from intent_gate.errors import UsageError
-from intent_gate.parts import Parts
 from intent_gate.pipeline import Pipeline
 from intent_gate.records import Request
 from intent_gate.store.journal import Entry, Masker, export, reader, writer
@@ -37,7 +37,7 @@ ANY_JSON = st.recursive(
 
 @cache
 def shared_pipeline():
-    return Pipeline(Parts(Config.load(model=None, screen="off")))
+    return Pipeline(Components(Config.load(model=None, screen="off")))
 
 
 def entries(gate, **filters):
@@ -120,7 +120,7 @@ def test_awkward_text_and_context_are_stored(make_gate, store_url):
 @given(ANY_JSON, ANY_TEXT, ANY_JSON, st.sampled_from(["keep", "drop"]))
 def test_any_input_gives_a_row_that_reads_back(value, text, context, setting):
     config, pipeline = Config(), shared_pipeline()
-    masker = Masker(JournalConfig(text=setting), pipeline.parts.catalog)
+    masker = Masker(JournalConfig(text=setting), pipeline.components.catalog)
     output = {"action": "email.send", "parameters": {"to": text, "body": value}}
     trace = pipeline.start(Request(text, "cognitive.intent", {text: context}), "enforce").check(
         output

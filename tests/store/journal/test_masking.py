@@ -20,7 +20,7 @@ NESTED = json.dumps({"name": "email.send", "arguments": json.dumps({"to": "sam",
 
 def script_screen(monkeypatch, gate, screening):
     screen = SimpleNamespace(read=lambda *_: Reading(screening))
-    monkeypatch.setattr(gate._parts, "screen", lambda *_: screen)
+    monkeypatch.setattr(gate.components, "screen", lambda *_: screen)
 
 
 @pytest.fixture

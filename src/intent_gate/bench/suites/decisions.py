@@ -12,7 +12,7 @@ from intent_gate.bench.records import TaskResult
 from intent_gate.catalog import read_rows
 from intent_gate.config import Decoding, Section, invalid
 from intent_gate.errors import ConfigError, ModelError, Problem, suggest
-from intent_gate.models import Message, Model, Turn
+from intent_gate.models import CallBudget, Message, Model
 from intent_gate.paths import BUNDLED
 from intent_gate.text import digest
 
@@ -69,13 +69,13 @@ def answer_task(model: Model, task: Task) -> TaskResult:
     else:
         labels = [f" {letter}" for letter in ascii_uppercase[: len(task.options)]]
         lines += (f"{k.strip()}. {option}" for k, option in zip(labels, task.options, strict=True))
-    prompt, turn = [Message("system", INSTRUCTIONS), Message("user", "")], Turn()
-    with model.use(turn) as backend:
+    prompt, budget = [Message("system", INSTRUCTIONS), Message("user", "")], CallBudget()
+    with model.use(budget) as backend:
         llama = cast("LlamaBackend", backend)
         if len({llama.engine.tokenize(label)[0] for label in labels}) < len(labels):
             raise ModelError("the model's tokenizer begins two options' labels with the same token")
         start = perf_counter()
-        answer = llama.answer(prompt, "\n".join(lines), Decoding(), turn)
+        answer = llama.answer(prompt, "\n".join(lines), Decoding(), budget)
         answer.say("Answer:")
         chances = [answer.chance_of(label) + 1e-30 for label in labels]
         ms = (perf_counter() - start) * 1000

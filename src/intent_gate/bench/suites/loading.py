@@ -10,10 +10,10 @@ from intent_gate.bench.records import SuiteKind
 from intent_gate.bench.suites.bfcl import Truth, read_bfcl
 from intent_gate.bench.suites.decisions import TASKS, Task, read_tasks
 from intent_gate.bench.suites.sampling import stratified
+from intent_gate.components import Components
 from intent_gate.config import Config
 from intent_gate.evaluation import Dataset
 from intent_gate.evaluation.dataset import Item
-from intent_gate.parts import Parts
 from intent_gate.paths import BUNDLED
 from intent_gate.text import digest
 
@@ -48,13 +48,13 @@ class Syllabus:
         suites: dict[str, Suite] = {}
         notes: tuple[str, ...] = ()
         if asked.curated:
-            parts = Parts(config)
-            catalog, file = parts.catalog, asked.curated.file
+            components = Components(config)
+            catalog, file = components.catalog, asked.curated.file
             dataset = Dataset.load(file, catalog) if file else Dataset.default(config, catalog)
             hashed = config.journal.text == "hash" and not dataset.public
             items = dataset.items(os.environ.get(config.journal.key_env, "") if hashed else "")
             drawn = _drawn(items, asked.curated.sample, seed)
-            suites["curated"] = Suite("curated", drawn, dataset.public, _fingerprint(parts))
+            suites["curated"] = Suite("curated", drawn, dataset.public, _fingerprint(components))
             if dataset.notes:
                 notes = (
                     "The catalog is not the bundled one, so `curated` holds only talk. "
@@ -62,10 +62,10 @@ class Syllabus:
                 )
         if asked.copy_test:
             keys = {**_NEUTRAL, "catalog": COPY_CATALOG}
-            parts = Parts(config.replace(**keys))
-            items = Dataset.load(COPY_CASES, parts.catalog).items()
+            components = Components(config.replace(**keys))
+            items = Dataset.load(COPY_CASES, components.catalog).items()
             drawn = _drawn(items, asked.copy_test.sample, seed)
-            suites["copy"] = Suite("copy", drawn, True, _fingerprint(parts), keys)
+            suites["copy"] = Suite("copy", drawn, True, _fingerprint(components), keys)
         if asked.bfcl:
             files = dict.fromkeys(asked.bfcl.files)
             questions = [q for file in files for q in read_bfcl(file, asked.bfcl.sample, seed)]
@@ -90,6 +90,6 @@ def _drawn(items: list[Item], size: int | None, seed: int) -> tuple[Item, ...]:
     )
 
 
-def _fingerprint(parts: Parts) -> str:
-    examples = [case.model_dump() for case in (*parts.catalog.cases, *parts.traffic)]
-    return digest(parts.catalog.digest, examples, parts.policy.current.digest)
+def _fingerprint(components: Components) -> str:
+    examples = [case.model_dump() for case in (*components.catalog.cases, *components.traffic)]
+    return digest(components.catalog.digest, examples, components.policy.current.digest)

@@ -1,4 +1,4 @@
-"""A pipeline's parts, put together from a config. The heavy ones load on first use."""
+"""A pipeline's components, put together from a config. The heavy ones load on first use."""
 
 from functools import cached_property
 from pathlib import Path
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from intent_gate.screen import Screen
 
 
-class Parts:
+class Components:
     def __init__(self, config: Config, catalog: Catalog | None = None, model: object = None):
         """`catalog` and `model` take the place of the config's. A Model is shared, not owned."""
         self.config = config
