@@ -4,7 +4,7 @@ import ast
 import operator
 from pathlib import Path
 
-from intent_gate.numbers import find_numbers
+from intent_gate.language.numbers import find_numbers
 
 TODO = Path("todo.txt")
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from intent_gate.catalog import Action
-from intent_gate.numbers import find_numbers
-from intent_gate.propose.tokens import Token, locate, tokenize
+from intent_gate.language.numbers import find_numbers
+from intent_gate.language.tokens import Token, locate, tokenize
 from intent_gate.text import words
 
 # With nothing before it to refer to, "delete it" has not said what to delete.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 
-from intent_gate.numbers import find_numbers
+from intent_gate.language.numbers import find_numbers
 from intent_gate.text import words
 
 _PADDED = re.compile(r"0[0-9]+")

@@ -10,7 +10,7 @@ from intent_gate.approvals.spoken import assent, kinds
 from intent_gate.approvals.spoken.slots import Changes, Slot, slots_of
 from intent_gate.catalog import Catalog
 from intent_gate.decision import Decision
-from intent_gate.numbers import find_numbers
+from intent_gate.language.numbers import find_numbers
 from intent_gate.text import words
 
 

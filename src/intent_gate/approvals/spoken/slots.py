@@ -9,7 +9,7 @@ from typing import Any
 from intent_gate.approvals.spoken import assent, kinds
 from intent_gate.catalog import Action, Catalog
 from intent_gate.decision import Step
-from intent_gate.numbers import find_numbers
+from intent_gate.language.numbers import find_numbers
 from intent_gate.text import words
 
 Changes = Mapping[tuple[int, str], Any]

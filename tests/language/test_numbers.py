@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from intent_gate.numbers import find_numbers
+from intent_gate.language.numbers import find_numbers
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""All that the gate knows of English without a model: words, numbers, dates and wording."""
