@@ -8,6 +8,7 @@ import numpy as np
 
 from intent_gate.errors import ModelError
 from intent_gate.models import hub
+from intent_gate.models.onnx import open_session
 from intent_gate.progress import Progress, silent
 
 REPO = "Xenova/all-MiniLM-L6-v2"
@@ -37,15 +38,9 @@ class Encoder:
     """Safe to share between threads, and between gates."""
 
     def __init__(self, network: Path, tokenizer: Path) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # With no pool of threads, nothing spins against llama.cpp, and nothing is lost in a fork.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+        self._session = open_session(network)
         self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
         self._marks = [self._tokenizer.token_to_id(mark) for mark in ("[CLS]", "[SEP]")]
 

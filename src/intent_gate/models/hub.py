@@ -25,8 +25,11 @@ def fetch(
             f"{repo}/{file} is not in the cache, and the config says `downloads: false`; "
             "run `intent-gate model pull` where downloads are allowed"
         )
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
 
+    # Or it reports on each transfer, and on which coding agent started this process. The variable
+    # of the same name is read only at the first import, which may have been the host's.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     bar = _reporting_to(progress, f"downloading {repo}/{file}")
     try:
         return Path(hf_hub_download(repo, file, revision=revision, tqdm_class=bar))
