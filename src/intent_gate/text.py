@@ -5,19 +5,36 @@ import json
 import re
 import unicodedata
 
-WORD = re.compile(r"[^\W_]+")
-_SPOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+_MARK = "\u0300"
+"""Stands for any combining mark, since `re` has no class for them."""
+_WORD = re.compile(rf"[^\W_]+(?:{_MARK}+[^\W_]*)*")
+_SPOKEN = re.compile(rf"{_WORD.pattern}(?:'{_WORD.pattern})*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def words(text: str) -> list[str]:
     """The words of a text, without case or punctuation, so that typing style carries no signal."""
-    return WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+    return _find(_WORD, text)
 
 
 def spoken(text: str) -> list[str]:
     """Like `words`, but "don't" stays one word, as a language model expects it."""
-    return _SPOKEN.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'"))
+    return _find(_SPOKEN, text.replace("’", "'"))
+
+
+def _find(word: re.Pattern[str], text: str) -> list[str]:
+    if text.isascii():
+        return word.findall(text.lower())
+    # Folding "İ" leaves its dot behind, as a mark.
+    text = unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i")
+    outline = text.translate({ord(c): _MARK for c in set(text) if _is_spelling_mark(c)})
+    return [text[found.start() : found.end()] for found in word.finditer(outline)]
+
+
+def _is_spelling_mark(character: str) -> bool:
+    """A vowel sign or an accent is part of its word. What only picks a glyph is not."""
+    is_mark = unicodedata.category(character) in ("Mn", "Mc")
+    return is_mark and "VARIATION SELECTOR" not in unicodedata.name(character)
 
 
 def is_encodable(text: str) -> bool:
