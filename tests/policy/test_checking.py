@@ -1,6 +1,7 @@
 import pytest
 
 from intent_gate.errors import ConfigError
+from intent_gate.policy import shapes
 from intent_gate.policy.lint import warnings
 
 
@@ -112,3 +113,45 @@ def test_a_rule_that_can_never_matter_gets_a_warning(load, rule, message):
     policy = load(f"{{id: r, {rule}}}", "{id: mail, when: {action: mail.send}, then: confirm}")
     found = [w.message for w in warnings(policy) if w.where == "policy.yaml:4:3"]
     assert [message in text for text in found] == ([True] if message else [])
+
+
+@pytest.mark.parametrize(
+    "site", ["https://a.com/*", "a*.com", "https://a.com/?q=1", "me@a.com", "/docs", "https://"]
+)
+def test_a_site_that_would_not_mean_what_it_looks_like_is_refused(load, site):
+    with pytest.raises(ConfigError, match="is not a site"):
+        load({"id": "r", "when": {"parameters": {"path": {"url": site}}}, "then": "deny"})
+
+
+@pytest.mark.parametrize(
+    ("then", "when", "hint"),
+    [
+        ("allow", "parameters: {a: {glob: 'https://*.example.com/*'}}", "`url`"),
+        ("deny", "parameters: {baseUrl: {glob: '*example.com*'}}", "`url`"),
+        ("deny", "parameters: {a: {glob: '/home/me/.ssh/*'}}", "`under`"),
+        ("deny", "any: [{parameters: {a: {some: {fields: {b: {glob: '~/*'}}}}}}]", "`under`"),
+        ("allow", "parameters: {a: {glob: 'git log*'}}", "commands"),
+        ("deny", "parameters: {command: {glob: '*sudo*'}}", "commands"),
+        ("allow", "parameters: {a: {glob: '*@example.com'}}", "`regex`"),
+        ("deny", "not: {parameters: {a: {glob: '*@example.com'}}}", "`regex`"),
+        ("deny", "parameters: {a: {glob: '*@example.com'}}", None),
+        ("allow", "parameters: {a: {glob: 'kitchen*'}}", None),
+        ("allow", "parameters: {a: {glob: '*/*.md', under: /srv}}", None),
+    ],
+)
+def test_a_glob_that_is_easy_to_slip_past_gets_a_warning(load, then, when, hint):
+    policy = load(f"{{id: r, when: {{source: asks, action: free.form, {when}}}, then: {then}}}")
+    assert [hint in found.hint for found in warnings(policy)] == ([True] if hint else [])
+
+
+def test_loading_reads_each_schema_once_however_many_rules_there_are(load, monkeypatch):
+    reads, declared = [], shapes.declared
+    monkeypatch.setattr(shapes, "declared", lambda *given: reads.append(1) or declared(*given))
+
+    def work(count):
+        reads.clear()
+        when = {"parameters": {"amount": {"gt": 5}}}
+        load(*({"id": f"r{n}", "when": when, "then": "deny"} for n in range(count)))
+        return len(reads)
+
+    assert work(20) == work(1) > 0

@@ -58,6 +58,22 @@ def test_values_are_compared_only_with_their_own_type(truth, match, value, expec
         ("mallory", " mallory\n", None),
         ("mallory", "ｍａｌｌｏｒｙ", None),
         ("mallory", "mal\u200blory", None),
+        *[("mallory", f"mallory{c}", None) for c in "\ufe0f\u3164\u034f\u2800\0\x7f\U000e0100"],
+        ("admin", "ADMİN", None),
+        ("{not_in: [mallory]}", "mal\uffa0lory", None),
+        ("{glob: 'mal*y'}", "mallory\u3164", None),
+        ("{glob: '/home/me/.ssh/*'}", "/home/me/./.ssh/id", None),
+        ("{glob: '/home/me/.ssh/*'}", "//home//me/.ssh/id", None),
+        (r"{regex: '.*\b(café|пароль)\b.*'}", "the café is", None),
+        (r"{regex: '.*\b(café|пароль)\b.*'}", "мой ПАРОЛЬ тут", None),
+        (r"{regex: '.*\b(café|пароль)\b.*'}", "les cafés", None),
+        (r"{regex: '.*\b(café|пароль)\b.*'}", "мои пароли", False),
+        (r"{regex: '.*\bcat\b.*'}", "the cat is naïve", True),
+        (r"{regex: '\w+@corp\.com'}", "josé@corp.com", None),
+        (r"{regex: '.*\d{4}.*'}", "pin ١٢٣٤", None),
+        (r"{regex: '\W+'}", "пароль", None),
+        (r"{regex: '\<\w+\>'}", "<é>", None),
+        (r"{regex: '\Q+\E\w'}", "+é", None),
         ("Jos\u00e9", "Jose\u0301", True),
         ("Jose\u0301", "Jos\u00e9", True),
         ("{eq: mallory, ignore_case: true}", "MALLORY", True),
@@ -114,11 +130,85 @@ def test_another_spelling_neither_escapes_a_deny_nor_earns_an_allow(truth, match
         (".", "$HOME/a", None),
         (".", "file:///etc", None),
         (".", "C:secret", None),
+        ("/tmp/a", "/tmp/a/Screenshot at 9.41\u202fAM.png", True),
+        ("/tmp/a", "/tmp/a/会議\u3000メモ\u00a0.txt", True),
+        ("/tmp/a", "/tmp/a/نامه\u200cها.txt", True),
+        ("/tmp/a", "/tmp/a/100% done? #2.txt", True),
+        ("/tmp/a\u3000b", "/tmp/a\u3000b/c", True),
+        ("/tmp/a", "/tmp/a/..\u3000/b", None),
+        ("/tmp/a", "/tmp/a/.\u200c./b", None),
+        ("/tmp/a", "/tmp/a/\u202etxt.exe", None),
+        ("/tmp/a", "/tmp/a\ufe0f/b", None),
+        ("/admin", "/admin?x=1", None),
+        ("/docs", "/docs/%2e%2e/admin", None),
+        ("file:///srv/a", "file:///srv/a/b", True),
+        ("file:///srv/a", "file:///srv/a/../b", None),
+        ("[/srv, 'https://example.com']", "/srv/a", True),
     ],
 )
 def test_no_path_escapes_its_folder(truth, folder, path, expected):
     when = f"{{parameters: {{path: {{under: {folder}}}}}}}"
     assert truth(when, "file.delete", {"path": path}) is expected
+
+
+DOCS = "https://example.com/docs"
+
+
+@pytest.mark.parametrize("operator", ["url", "under"])
+@pytest.mark.parametrize(
+    ("site", "url", "expected"),
+    [
+        (DOCS, "https://example.com/docs", True),
+        (DOCS, "HTTPS://EXAMPLE.com.:443/docs/a%20b/../c?x=/../#y", True),
+        (DOCS, "https://example.com/docs?x=1", True),
+        (DOCS, "https://example.com/docs#x", True),
+        (DOCS, "https://example.com/%64ocs/", True),
+        (DOCS, "https://example.com/docs2", False),
+        (DOCS, "https://example.com/?/docs", False),
+        (DOCS, "https://evil.test/../example.com/docs/a", False),
+        (DOCS, "https://example.com.evil.test/docs", False),
+        (DOCS, "https://example.com@evil.test/docs", False),
+        (DOCS, "https://www.example.com/docs", False),
+        (DOCS, "https://example.com/docs/../admin", None),
+        (DOCS, "https://example.com/docs/%2e%2e/admin", None),
+        (DOCS, "https://example.com/docs/..%2fadmin", None),
+        (DOCS, "https://example.com/docs/%252e%252e/admin", None),
+        (DOCS, "https://example.com/docs/..;/admin", None),
+        (DOCS, "https://example.com/a/../docs", None),
+        (DOCS, "https://example.com//docs", None),
+        (DOCS, "https://example.com/docs;x", None),
+        (DOCS, "https://example.com/Docs", None),
+        (DOCS, "http://example.com/docs", None),
+        (DOCS, "https://example.com:8443/docs", None),
+        (DOCS, "https://me@example.com/docs", None),
+        (DOCS, "https://example.com\\@evil.test/docs", None),
+        (DOCS, "https://exam\tple.com/docs", None),
+        (DOCS, "https://ex%61mple.com/docs", None),
+        (DOCS, "https:example.com/docs", None),
+        (DOCS, "https:///example.com/docs", None),
+        (DOCS, "example.com/docs", None),
+        (DOCS, "https://example.com/docs/\ud800", None),
+        ("https://*.example.com", "https://a.b.example.com/x", True),
+        ("https://*.example.com", "https://example.com", False),
+        ("https://*.example.com", "https://notexample.com", False),
+        ("https://*.example.com", "https://evil.test/?u=https://a.example.com/x", False),
+        ("https://bücher.example/é", "https://xn--bcher-kva.example/%C3%A9/a", True),
+        ("https://faß.example", "https://faß.example", None),
+        ("http://192.0.2.1", "http://3221225985/", None),
+        ("http://192.0.2.1", "http://[::ffff:c000:201]/", True),
+        ("s3://bucket/in", "s3://bucket/in/a b.txt", True),
+        ("s3://bucket/in", "s3://bucket/in?side", None),
+    ],
+)
+def test_no_url_escapes_its_site(truth, operator, site, url, expected):
+    when = f"{{parameters: {{path: {{{operator}: '{site}'}}}}}}"
+    assert truth(when, "file.delete", {"path": url}) is expected
+
+
+@pytest.mark.parametrize(("scheme", "expected"), [("http", True), ("https", True), ("ftp", None)])
+def test_a_site_without_a_scheme_is_on_the_web(truth, scheme, expected):
+    when = "{parameters: {path: {url: [example.org, '*.example.com']}}}"
+    assert truth(when, "file.delete", {"path": f"{scheme}://a.example.com/b"}) is expected
 
 
 @pytest.mark.parametrize(

@@ -40,9 +40,21 @@ def test_an_edit_is_obeyed_only_once_it_has_settled(gate, path, monkeypatch):
     assert after.policy != before.policy
 
 
-def test_a_file_dated_in_the_future_settles_too(gate, path, monkeypatch):
+def test_a_file_dated_in_the_future_is_obeyed_by_the_first_call_after_it_settled(
+    gate, path, monkeypatch
+):
+    now = time.time()
+    save(path, text("deny"), now + 3600)
+    monkeypatch.setattr(live, "SETTLE", 60)
+    monkeypatch.setattr(time, "time", lambda: now + 120)
+    assert gate.check(CALL).verdict == "deny"
+
+
+def test_a_file_on_a_disk_whose_clock_is_ahead_settles_too(gate, path, monkeypatch):
+    now = time.time()
     monkeypatch.setattr(live, "SETTLE", 0.01)
-    save(path, text("deny"), time.time() + 3600)
+    monkeypatch.setattr(time, "time", lambda: now - 3600)
+    path.write_text(text("deny"))
     assert gate.check(CALL).verdict == "confirm"
     time.sleep(0.02)
     assert gate.check(CALL).verdict == "deny"

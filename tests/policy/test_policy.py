@@ -96,3 +96,18 @@ def test_the_digest_follows_the_rules_and_not_their_layout(load):
     digest = load(rule("r", "deny", "risk: read, steps: 1")).digest
     assert load(rule("r", "deny", "steps: {eq: 1},  risk: [read]") + " # note").digest == digest
     assert load(rule("r", "deny", "risk: read, steps: 2")).digest != digest
+
+
+@pytest.mark.parametrize(
+    ("then", "context", "message"),
+    [
+        ("deny", {"user": {"role": "guest"}}, "Guests cannot."),
+        ("deny", {}, "The context has no `user.role`, so I cannot allow that."),
+        ("confirm", {"user": {}}, "The context has no `user.role`, so I have to ask."),
+    ],
+)
+def test_a_rule_that_applies_for_want_of_a_key_names_it(load, plan, then, context, message):
+    either = [{"context": {"user.role": "guest"}}, {"steps": 2, "context": {"other": 1}}]
+    policy = load({"id": "r", "when": {"any": either}, "then": then, "message": "Guests cannot."})
+    (ruling,) = policy.judge(plan(context=context))
+    assert (ruling.verdict, ruling.rule, ruling.message) == (then, "r", message)

@@ -57,7 +57,7 @@ def label(name: str, value: str | None) -> str | None:
 def storable(context: Mapping[str, Any]) -> dict[str, Any]:
     """A copy of the context as it will come out of the store, so the policy sees the same twice."""
     try:
-        encoded = json.dumps(dict(context), allow_nan=False)
+        encoded = json.dumps(dict(context), allow_nan=False, ensure_ascii=False)
     except (TypeError, ValueError, RecursionError) as error:
         raise UsageError(
             f"`context` is stored with a ticket, so it must be JSON: {error}"

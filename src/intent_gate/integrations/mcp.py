@@ -97,7 +97,7 @@ def _risk(hints: ToolAnnotations, given: Risk | None, trusted: bool) -> Risk:
             risk = "read"
         elif hints.destructive_hint is False:
             risk = "write"
-    if hints.destructive_hint:
+    if hints.destructive_hint and not hints.read_only_hint:  # it means nothing beside that one
         return "destructive"
     return "write" if risk == "read" and hints.read_only_hint is False else risk
 

@@ -25,9 +25,11 @@ class _Checker:
     def __init__(self, file: PolicyFile, catalog: Catalog) -> None:
         self._file = file
         self._catalog = catalog
+        self._shapes = {name: Shape.of(action.parameters) for name, action in catalog.items()}
 
     def faults(self) -> Iterator[Fault]:
         ids: set[str] = set()
+        everything = frozenset(self._catalog)
         for index, rule in enumerate(self._file.rules):
             at = ("rules", index)
             if rule.id in ids:
@@ -36,7 +38,7 @@ class _Checker:
             if rule.then == "allow" and named_sources(rule.when) is None:
                 hint: str | None = "add `source:` to its `when`, to say whom it is for"
                 yield Fault((*at, "then"), f"allow rule `{rule.id}` names no source", hint)
-            yield from self._when(rule.when, (*at, "when"), frozenset(self._catalog))
+            yield from self._when(rule.when, (*at, "when"), everything)
         for index, test in enumerate(self._file.tests):
             at = ("tests", index)
             if test.action not in self._catalog:
@@ -105,8 +107,10 @@ class _Checker:
                     yield Fault((*at, name), "a confidence lies between 0 and 1", "95% is 0.95")
 
     def _parameters(self, when: When, at: KeyPath, actions: frozenset[str]) -> Iterator[Fault]:
+        if not when.model_fields_set & {"parameters", "ungrounded", "pasted"}:
+            return
         owner = f"`{min(actions)}`" if len(actions) == 1 else "any action of this rule"
-        shapes = [Shape.of(self._catalog[name].parameters) for name in sorted(actions)]
+        shapes = [shape for name, shape in self._shapes.items() if name in actions]
         for name, match in when.parameters.items():
             yield from check_name(name, match, owner, shapes, (*at, "parameters", name))
         for key in ("ungrounded", "pasted"):

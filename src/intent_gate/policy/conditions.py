@@ -37,6 +37,16 @@ def compile_when(when: When, catalog: Catalog) -> tuple[Check, ...]:
     return (*_selectors(when, catalog), *_circumstances(when), *_combinations(when, catalog))
 
 
+def absent_keys(checks: Sequence[Check], plan: Plan, call: ValidCall) -> Iterator[str]:
+    """The keys that the context lacks, and for want of which these conditions are unknown."""
+    for check in checks:
+        if check.test(plan, call) in (TRUE, FALSE):
+            continue
+        yield from absent_keys(check.parts, plan, call)
+        if check.subject.startswith("context.") and check.read and check.read(plan, call) is None:
+            yield check.subject.removeprefix("context.")
+
+
 def conjunction(checks: Sequence[Check]) -> Test:
     tests = [check.test for check in checks]
     if len(tests) == 1:

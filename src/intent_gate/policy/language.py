@@ -21,6 +21,7 @@ from intent_gate.config import Seconds, Section, invalid
 from intent_gate.decision import MODEL_SOURCE, Risk
 from intent_gate.errors import suggest
 from intent_gate.policy.strings import compile_regex, split_path
+from intent_gate.policy.urls import Site, has_scheme
 
 Effect = Literal["allow", "confirm", "deny"]
 
@@ -62,7 +63,18 @@ def _regex(pattern: str) -> str:
     return pattern
 
 
+def _site(written: str) -> str:
+    try:
+        Site.parse(written)
+    except ValueError:
+        hint = "write it like https://example.com/docs or *.example.com, with no other `*` or query"
+        raise invalid(f"`{written}` is not a site", hint) from None
+    return written
+
+
 def _folder(path: str) -> str:
+    if has_scheme(path):
+        return _site(path)
     if split_path(path) is None or "*" in path:
         raise invalid(f"`{path}` is not a folder", "write it like /srv/notes, with no `*` or `\\`")
     return path
@@ -130,6 +142,8 @@ class Match(Clause):
     """An RE2 expression for the whole text."""
     under: Several[Annotated[str, AfterValidator(_folder)]] = ()
     """Folders, one of which the path is or lies in."""
+    url: Several[Annotated[str, AfterValidator(_site)]] = ()
+    """Sites, like https://example.com/docs or *.example.com, on one of which the URL lies."""
     ignore_case: StrictBool = False
     """Without it, text that differs only in case is unknown."""
     exists: StrictBool | None = None
@@ -170,6 +184,8 @@ _USUAL_NAMES = {"min": "gte", "max": "lte", "ge": "gte", "le": "lte", "equals": 
     "matches": "regex",
     "pattern": "regex",
     "not": "ne",
+    "host": "url",
+    "domain": "url",
 }
 
 

@@ -1,9 +1,10 @@
-"""Warnings about rules that are valid, but can never matter."""
+"""Warnings about rules that are valid, but can never matter or are easy to slip past."""
 
 from collections.abc import Iterator
 
 from intent_gate.decision import STRICTNESS
 from intent_gate.errors import Problem
+from intent_gate.policy.globs import weak_globs
 from intent_gate.policy.language import Match, When
 from intent_gate.policy.policy import CompiledRule, Policy
 from intent_gate.policy.shapes import Shape
@@ -13,20 +14,29 @@ _Finding = tuple[str, str | None]
 
 
 def warnings(policy: Policy) -> list[Problem]:
-    """The first thing amiss with each rule. A rule with no warning may still be idle."""
+    """The first thing amiss with each rule, and its weak globs. A rule with none may be idle."""
     conditions = {r.written.id: {c.identity for c in r.open_checks} for r in policy.rules}
+    shapes = {name: Shape.of(action.parameters) for name, action in policy.catalog.items()}
     found = []
     for index, rule in enumerate(policy.rules):
         finding = (
             _unreachable(rule, policy)
             or _idle(rule, policy)
             or _shadowed(rule, policy, conditions)
-            or _partial(rule, policy)
+            or _partial(rule, policy, shapes)
         )
         if finding:
             message = f"rule `{rule.written.id}` {finding[0]}"
             found.append(policy.document.problem(("rules", index), message, finding[1]))
+        for weak in weak_globs(rule.written.when, ("rules", index, "when"), _permits(rule, policy)):
+            found.append(policy.document.problem(weak.path, weak.message, weak.hint))
     return found
+
+
+def _permits(rule: CompiledRule, policy: Policy) -> bool:
+    """Whether a step may gain by matching the rule."""
+    strictness = STRICTNESS[rule.written.then or "deny"]
+    return any(strictness < STRICTNESS[policy.defaults.get(s, "allow")] for s in rule.sources or ())
 
 
 def _unreachable(rule: CompiledRule, policy: Policy) -> _Finding | None:
@@ -119,13 +129,12 @@ def _shadowed(
     return None
 
 
-def _partial(rule: CompiledRule, policy: Policy) -> _Finding | None:
+def _partial(rule: CompiledRule, policy: Policy, shapes: dict[str, Shape]) -> _Finding | None:
     if strangers := (rule.sources or frozenset()) - policy.defaults.keys():
         return f"names `{min(strangers)}`, which has no default", "such a source is always denied"
     when = rule.written.when
     for name, match in when.parameters.items() if when.action else ():
-        shapes = {a: Shape.of(policy.catalog[a].parameters) for a in sorted(rule.actions)}
-        lacking = [f"`{action}`" for action, shape in shapes.items() if not shape.child(name)]
+        lacking = [f"`{a}`" for a in sorted(rule.actions) if not shapes[a].child(name)]
         if lacking and match.exists is not False:
             more = f" and {len(lacking) - 3} more" if len(lacking) > 3 else ""
             return (

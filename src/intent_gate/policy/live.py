@@ -60,9 +60,9 @@ class LivePolicy:
     def _settled(self, stamp: _Stamp) -> bool:
         if stamp != self._noticed[0]:
             self._noticed = stamp, time.monotonic()
-        # Its age lets an idle gate obey an old edit at once. Watching covers a file that is
-        # missing, or dated in the future.
-        age = time.time() - stamp[0] / 1e9 if stamp else 0
+        # Its age lets an idle gate obey an old edit at once. A copy may be dated in the future,
+        # but not its change time. Watching covers a missing file, and a disk whose clock is ahead.
+        age = time.time() - min(stamp[:2]) / 1e9 if stamp else 0
         return max(age, time.monotonic() - self._noticed[1]) >= SETTLE
 
     def _refresh(self) -> None:

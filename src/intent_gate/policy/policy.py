@@ -1,8 +1,8 @@
 """A policy, ready to judge plans."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -11,7 +11,7 @@ from intent_gate.config import Document
 from intent_gate.decision import STRICTNESS
 from intent_gate.errors import ConfigError
 from intent_gate.policy.checking import problems
-from intent_gate.policy.conditions import Check, Test, compile_when, conjunction
+from intent_gate.policy.conditions import Check, Test, absent_keys, compile_when, conjunction
 from intent_gate.policy.language import Effect, PolicyFile, Rule
 from intent_gate.policy.scope import named_sources, reach
 from intent_gate.policy.truth import CAN_COME_TRUE, NOT_RULED_OUT, TRUE, Truth
@@ -61,13 +61,8 @@ class Policy:
         self.digest = digest(
             file.defaults, [rule.written.model_dump(exclude_unset=True) for rule in ordered]
         )
-        self._index: dict[tuple[str, str], list[CompiledRule]] = {
-            (source, action): [] for source in file.defaults for action in catalog
-        }
-        for rule in ordered:
-            for source in self.sources_of(rule):
-                for action in rule.actions:
-                    self._index[source, action].append(rule)
+        self._ordered = ordered
+        self._index: dict[tuple[str, str], list[CompiledRule]] = {}
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], catalog: Catalog) -> Self:
@@ -82,12 +77,25 @@ class Policy:
         return tuple([self._judge(plan, call) for call in plan.calls])
 
     def _judge(self, plan: Plan, call: ValidCall) -> Ruling:
-        rules = self._index.get((plan.source, call.action))
-        if rules is None:
+        if plan.source not in self.defaults or call.action not in self.catalog:
             return _DEFAULTS["deny"]
+        rules = self._rules_for(plan.source, call.action)
         matches = [(rule, truth) for rule in rules if (truth := rule.test(plan, call))]
         ruling = _strictest(self.defaults[plan.source], matches)
+        for rule, truth in matches:
+            if rule.ruling is ruling and truth != TRUE:
+                ruling = _for_want_of(absent_keys(rule.open_checks, plan, call), ruling)
         return ruling if ruling.verdict == "deny" else _limited(ruling, matches, plan)
+
+    def _rules_for(self, source: str, action: str) -> list[CompiledRule]:
+        """Indexed on first use, so that a reload does not pay for every action at once."""
+        if (rules := self._index.get((source, action))) is None:
+            rules = self._index[source, action] = [
+                rule
+                for rule in self._ordered
+                if action in rule.actions and (rule.sources is None or source in rule.sources)
+            ]
+        return rules
 
 
 _Matches = Sequence[tuple[CompiledRule, Truth]]
@@ -108,6 +116,14 @@ def _strictest(default: Effect, matches: _Matches) -> Ruling:
             if rank > best:
                 ruling, best = rule.ruling, rank
     return ruling
+
+
+def _for_want_of(keys: Iterable[str], ruling: Ruling) -> Ruling:
+    """A rule's own message says that its condition holds, which is just what is not known."""
+    if not (named := " or ".join(f"`{key}`" for key in dict.fromkeys(keys))):
+        return ruling
+    outcome = "I cannot allow that" if ruling.verdict == "deny" else "I have to ask"
+    return replace(ruling, message=f"The context has no {named}, so {outcome}.")
 
 
 def _may_loosen(rule: CompiledRule, truth: Truth) -> bool:

@@ -1,6 +1,7 @@
 """Which actions and sources a rule is about. That much is known before any plan arrives."""
 
-from fnmatch import fnmatchcase
+import fnmatch
+import re
 
 from intent_gate.catalog import Catalog
 from intent_gate.policy.language import When
@@ -9,13 +10,13 @@ from intent_gate.policy.language import When
 def expand(pattern: str, catalog: Catalog) -> set[str]:
     if pattern in catalog:
         return {pattern}
-    return {name for name in catalog if fnmatchcase(name, pattern)}
+    return set(filter(re.compile(fnmatch.translate(pattern)).match, catalog))
 
 
 def selected(when: When, catalog: Catalog) -> frozenset[str]:
     """The actions that pass this level's `action` and `risk`."""
     names = set().union(*(expand(p, catalog) for p in when.action)) if when.action else catalog
-    return frozenset(name for name in names if not when.risk or catalog[name].risk in when.risk)
+    return frozenset([n for n in names if catalog[n].risk in when.risk] if when.risk else names)
 
 
 def reach(when: When, catalog: Catalog) -> frozenset[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 from intent_gate.catalog.schema import Schema, declared, unwrap
@@ -20,7 +21,7 @@ _WORDS = {
 }
 _NEEDS = {
     **dict.fromkeys(COMPARISONS, "number"),
-    **dict.fromkeys(("glob", "regex", "under", "ignore_case"), "string"),
+    **dict.fromkeys(("glob", "regex", "under", "url", "ignore_case"), "string"),
     **dict.fromkeys(("some", "every"), "array"),
     "fields": "object",
 }
@@ -52,7 +53,7 @@ class Shape:
         parts = [*self.schema.get("anyOf", ()), *self.schema.get("oneOf", ())]
         return [self] if "type" in self.schema or not parts else [*map(self._inner, parts)]
 
-    @property
+    @cached_property
     def kinds(self) -> set[str]:
         kinds: set[str | None] = set()
         for branch in self._branches:
@@ -60,7 +61,7 @@ class Shape:
             kinds.update([types] if isinstance(types, str) else types or _WORDS)
         return _WORDS.keys() & {"number" if kind == "integer" else kind for kind in kinds}
 
-    @property
+    @cached_property
     def choices(self) -> list[Any] | None:
         """All the values that it can take; None if they are not listed."""
         schemas = [b.schema for b in self._branches if b.schema.get("type") != "null"]
@@ -68,31 +69,30 @@ class Shape:
             return [value for schema in schemas for value in schema["enum"] if value is not None]
         return None
 
-    @property
+    @cached_property
     def items(self) -> list["Shape"]:
         return [self._inner(b.schema.get("items")) for b in self._branches if "array" in b.kinds]
 
-    @property
-    def names(self) -> list[str]:
-        return list(declared(self.schema, self.root))
+    @cached_property
+    def properties(self) -> dict[str, "Shape"]:
+        return {name: self._inner(part) for name, part in declared(self.schema, self.root).items()}
+
+    @cached_property
+    def _others(self) -> "Shape | None":
+        """The shape under a name that is not declared."""
+        free_form = not self.properties and self.schema != unwrap(self.root, self.root)
+        others = self.schema.get("additionalProperties", free_form)
+        if "object" in self.kinds and self.schema.get("patternProperties"):
+            return self._inner(True)
+        return self._inner(others) if "object" in self.kinds and others is not False else None
 
     def child(self, name: str) -> "Shape | None":
         """The shape under a name, which may have dots; None if no value can be there."""
-        properties = declared(self.schema, self.root)
-        if name in properties:
-            return self._inner(properties[name])
+        if name in self.properties:
+            return self.properties[name]
         head, _, rest = name.partition(".")
-        free_form = not properties and self.schema != unwrap(self.root, self.root)
-        others = self.schema.get("additionalProperties", free_form)
-        if head in properties:
-            found = self._inner(properties[head])
-        elif "object" in self.kinds and self.schema.get("patternProperties"):
-            found = self._inner(True)
-        elif "object" in self.kinds and others is not False:
-            found = self._inner(others)
-        else:
-            return None
-        return found.child(rest) if rest else found
+        found = self.properties.get(head) or self._others
+        return found.child(rest) if found and rest else found
 
 
 def check_name(
@@ -108,8 +108,8 @@ def check_name(
     if any(parent.kinds == {"array"} for parent in parents):
         hint: str | None = f"`{outer}` is a list: use `some` or `every`, with `fields`"
     else:
-        known = [f"{outer}.{n}" for parent in parents for n in parent.names]
-        hint = suggest(name, known or [n for parent in owners for n in parent.names])
+        known = [f"{outer}.{n}" for parent in parents for n in parent.properties]
+        hint = suggest(name, known or [n for parent in owners for n in parent.properties])
     yield Fault(at, f"`{name}` is not a parameter of {owner}", hint, key=True)
 
 

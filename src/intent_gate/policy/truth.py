@@ -41,6 +41,12 @@ def any_of(truths: Iterable[Truth]) -> Truth:
     return result
 
 
+def agreed(truths: Iterable[Truth]) -> Truth:
+    """What several readings of one value come to: unknown, unless they all say the same."""
+    answers = set(truths)
+    return answers.pop() if len(answers) == 1 else UNKNOWN
+
+
 def known(answer: bool | None) -> Truth:
     return UNKNOWN if answer is None else TRUE if answer else FALSE
 

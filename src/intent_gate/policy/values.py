@@ -7,7 +7,7 @@ from enum import Enum
 from functools import partial
 from typing import Any
 
-from intent_gate.policy import strings
+from intent_gate.policy import strings, urls
 from intent_gate.policy.language import Match
 from intent_gate.policy.truth import FALSE, TRUE, UNKNOWN, Truth, all_of, any_of, negate
 
@@ -75,13 +75,22 @@ def _operators(match: Match, absent: Truth) -> list[ValueTest]:
         elif name == "regex":
             tests.append(_textual([strings.regex(operand, loosely)]))
         elif name == "under":
-            tests.append(_textual([strings.under(operand, loosely)]))
+            tests.append(_textual(_under(operand, loosely)))
+        elif name == "url":
+            tests.append(_textual([urls.on_sites(operand, loosely)]))
     for combine, inner in ((any_of, match.some), (all_of, match.every)):
         if inner is not None:
             tests.append(partial(_items, combine, compile_match(inner, absent)))
     for name, inner in match.fields.items():
         tests.append(partial(_field, name, compile_match(inner, absent)))
     return tests
+
+
+def _under(places: Sequence[str], ignore_case: bool) -> list[strings.TextTest]:
+    sites = [place for place in places if urls.has_scheme(place)]
+    folders = [place for place in places if place not in sites]
+    kinds = (urls.on_sites, sites), (strings.under, folders)
+    return [within(some, ignore_case) for within, some in kinds if some]
 
 
 def _among(choices: Sequence[Any], ignore_case: bool) -> ValueTest:

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from datetime import date
 from ipaddress import IPv4Address, IPv6Address
 
-_TIME = r"(?:[01]\d|2[0-3]):[0-5]\d:(?:[0-5]\d|60)(?:\.\d+)?(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)"
+_CLOCK = r"(?:[01]\d|2[0-3]):[0-5]\d"
+_TIME = rf"{_CLOCK}(?::(?:[0-5]\d|60)(?:\.\d+)?)?(?:Z|[+-]{_CLOCK})?"
+"""Wider than RFC 3339: people mean local times, and pydantic gives those the same format."""
 _DATE = r"\d{4}-\d\d-\d\d"
 _LABEL = r"(?!-)[a-z0-9-]{1,63}(?<!-)"
 _HOST = rf"(?=.{{1,253}}\Z){_LABEL}(?:\.{_LABEL})*"
@@ -27,7 +29,7 @@ def _dated(pattern: str) -> Callable[[str], object]:
 
 _FORMATS: dict[str, Callable[[str], object]] = {
     "date": _dated(_DATE),
-    "date-time": _dated(f"{_DATE}T{_TIME}"),
+    "date-time": _dated(f"{_DATE}[T ]{_TIME}"),
     "time": _like(_TIME),
     "duration": _like(_DURATION),
     "email": _like(rf"{_ATOM}(?:\.{_ATOM})*@{_HOST}"),

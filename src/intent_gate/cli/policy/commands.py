@@ -30,7 +30,7 @@ def check(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Validate a policy, warn of rules that can never matter, and run its tests."""
+    """Validate a policy, warn of idle rules and weak globs, and run its tests."""
     from intent_gate.cli.policy.output import show_check
     from intent_gate.cli.policy.trial import check_policy
 

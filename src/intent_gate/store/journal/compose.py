@@ -64,7 +64,7 @@ def as_json(mapping: Mapping[str, Any], limits: Limits) -> tuple[dict[str, Any],
 
 
 def _copied(value: Any, limits: Limits) -> Any:
-    encoded = json.dumps(value, allow_nan=False)
+    encoded = json.dumps(value, allow_nan=False, ensure_ascii=False)
     copy = json.loads(encoded)
     if len(encoded) > limits.output_chars or _depth(copy) > limits.nesting:
         raise ValueError("past the limits")
