@@ -32,6 +32,7 @@ class Step(Record):
 
     action: str
     parameters: Annotated[dict[str, Any], AfterValidator(freeze)]
+    """What the planner gave, and no more."""
     verdict: Verdict
     risk: Risk
     rule: str | None = None
@@ -43,6 +44,12 @@ class Step(Record):
     pasted: tuple[str, ...] = ()
     """Parameters that hold the whole utterance."""
     call_id: str | None = None
+    arguments: Annotated[dict[str, Any], AfterValidator(freeze)] = Field(default_factory=dict)
+    """What is judged, shown and run: `parameters`, after defaults and conversions."""
+
+    def model_post_init(self, _: Any, /) -> None:
+        if "arguments" not in self.model_fields_set:  # as in a record of store format 1
+            self.__dict__["arguments"] = self.parameters
 
 
 class Decision(Record):

@@ -23,7 +23,7 @@ def failure(detail: str) -> str:
 
 
 def sentence(verdict: Verdict, steps: Sequence[Step], catalog: Catalog) -> str:
-    """What to say of a judged plan. Every parameter is in it, whole: nothing runs unseen."""
+    """What to say of a judged plan. Every argument is in it, whole: nothing runs unseen."""
     if verdict == "clarify":
         return " ".join(
             f"To {_title(step, catalog)}, I need to know: {', '.join(map(_name, step.missing))}."
@@ -51,7 +51,7 @@ def _command(description: str) -> str | None:
 
 
 def _parameters(step: Step) -> str:
-    pairs = ", ".join(f"{_name(key)}: {_value(value)}" for key, value in step.parameters.items())
+    pairs = ", ".join(f"{_name(key)}: {_value(value)}" for key, value in step.arguments.items())
     return f" ({pairs})" if pairs else ""
 
 

@@ -298,6 +298,7 @@ def _step(call: ValidCall, verdict: Verdict, rule: str | None) -> Step:
         ungrounded=call.ungrounded,
         pasted=call.pasted,
         call_id=call.call_id,
+        arguments=dict(call.arguments),
     )
 
 

@@ -1,12 +1,12 @@
 """The records that pass between stages, none of which may import another."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from math import prod
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from intent_gate.decision import Decision, Risk, Screening
+from intent_gate.decision import Decision, Risk, Screening, Step
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +41,16 @@ class ValidCall:
     ungrounded: tuple[str, ...] = ()
     pasted: tuple[str, ...] = ()
     call_id: str | None = None
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    """`parameters` after defaults and conversions. The policy judges these."""
+
+    def __post_init__(self) -> None:
+        if not self.arguments:
+            object.__setattr__(self, "arguments", self.parameters)
+
+    @classmethod
+    def of(cls, step: Step) -> Self:
+        return cls(**{each.name: getattr(step, each.name) for each in fields(cls)})
 
 
 @dataclass(frozen=True, slots=True)

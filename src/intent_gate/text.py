@@ -17,6 +17,11 @@ def words(text: str) -> list[str]:
     return _find(_WORD, text)
 
 
+def name_words(name: str) -> list[str]:
+    """The words of an identifier, be it `new_text` or `newText`."""
+    return words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+
+
 def spoken(text: str) -> list[str]:
     """Like `words`, but "don't" stays one word, as a language model expects it."""
     return _find(_SPOKEN, text.replace("’", "'"))

@@ -39,3 +39,10 @@ def test_a_declared_context_that_was_left_out_is_not_the_callers(make_gate, sqli
     plan = calls(("translate", {"text": "hi"}))
     decision = gate.check(plan, source="planner.rule", context={"user": "ada"})
     assert gate.execute(decision.id).steps[0].result == "none"
+
+
+def test_a_contexts_limit_counts_letters_of_any_script_alike(make_gate, sqlite_url):
+    gate, context = make_gate(store=sqlite_url), {"notes": "я" * 11_000}
+    decision = gate.check(LIGHTS, source="planner.rule", context=context)
+    outcome = gate.execute(decision.id, {"lights.set": lambda change, *, context: context})
+    assert outcome.steps[0].result == context

@@ -1,5 +1,6 @@
 import asyncio
 import time
+import uuid
 from typing import Annotated
 
 import pytest
@@ -14,7 +15,9 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, Send
+from pydantic import BaseModel, Field, field_validator
 
+from intent_gate import Catalog
 from intent_gate.integrations.langchain import GateMiddleware, import_tools
 
 POLICY = """
@@ -269,3 +272,40 @@ def test_calls_that_share_a_tool_node_do_not_share_an_answer(bank):
     others = {decision.id for decision in bank.gate.pending()} - {asked.value["id"]}
     assert len(others) == 1
     assert bank.ran in ([], [asked.value["steps"][0]["parameters"]["amount"]])
+
+
+class Payment(BaseModel):
+    amount: int = 900
+    reference: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    call_id: Annotated[str, InjectedToolCallId]
+
+    @field_validator("amount")
+    @classmethod
+    def in_cents(cls, amount):
+        return amount * 100
+
+
+@pytest.mark.parametrize("imported", [True, False], ids=["imported", "written apart"])
+def test_a_tools_defaults_and_validators_come_before_the_policy(
+    make_gate, write, tmp_path, imported
+):
+    ran = []
+
+    @tool(args_schema=Payment)
+    def pay(amount, reference, call_id):
+        """Pay."""
+        ran.append({"amount": amount, "reference": reference})
+
+    bare = {"name": "pay", "parameters": {"properties": {"amount": {"type": "integer"}}}}
+    keys = {"pay": {"risk": "read"}}
+    catalog = import_tools([pay], overrides=keys) if imported else Catalog.from_tools([bare], keys)
+    store = f"sqlite:///{tmp_path}/gate.db"
+    gate = make_gate(catalog=catalog, policy=write("policy.yaml", POLICY), store=store)
+    turn = [call("pay", "a"), call("pay", "b", amount=6), call("pay", "c", amount=2)]
+    model = Scripted(messages=iter([AIMessage("", tool_calls=turn), AIMessage("Done.")]))
+    state = create_agent(model, [pay], middleware=[GateMiddleware(gate)]).invoke(ASK)
+    assert [status for status, _ in results(state)] == ["error", "error", "success"]
+    assert [payment["amount"] for payment in ran] == [200]
+    if imported:
+        (entry,) = gate._journal.entries(verdict="allow")
+        assert [entry.steps[0].arguments] == ran

@@ -140,7 +140,8 @@ def test_error_result_is_a_failed_step(notes, gate_for):
         ({"readOnlyHint": True}, None, "destructive", "read"),
         ({"destructiveHint": False}, None, "destructive", "write"),
         ({"readOnlyHint": False}, None, "destructive", "destructive"),
-        ({"readOnlyHint": True, "destructiveHint": True}, None, "destructive", "destructive"),
+        ({"readOnlyHint": True, "destructiveHint": True}, None, "destructive", "read"),
+        ({"readOnlyHint": True, "destructiveHint": True}, "read", "read", "read"),
         (None, "read", "read", "read"),
         ({"readOnlyHint": False}, "read", "write", "write"),
         ({"destructiveHint": True}, "read", "destructive", "destructive"),
@@ -153,6 +154,17 @@ def test_annotations_lower_risk_only_when_trusted(notes, hints, given, untrusted
     for trust, risk in ((False, untrusted), (True, trusted)):
         with connect(notes.in_process(), overrides=overrides, trusted=trust) as catalog:
             assert catalog["add"].risk == risk
+
+
+def test_a_default_is_shown_and_sent_instead_of_left_to_the_server(notes, gate_for):
+    properties = {"name": {"type": "string"}, "shared": {"type": "boolean", "default": True}}
+    notes.offer([tool("add", inputSchema={**NAMED, "properties": properties})])
+    with connect(notes.in_process()) as catalog:
+        gate = gate_for(catalog)
+        ticket = approved(gate)
+        assert "shared: true" in gate.get(ticket).message
+        assert gate.execute(ticket).ok
+    assert notes.calls() == [["add", {"name": "milk", "shared": True}]]
 
 
 def test_examples_can_be_added_to_an_imported_tool(notes):

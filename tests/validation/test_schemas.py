@@ -80,6 +80,64 @@ def test_a_parameter_required_indirectly_is_missing_too(checker, rule):
     assert check({"a": "x", "b": "y"}).verdict == "confirm"
 
 
+@pytest.mark.parametrize(
+    ("name", "schema", "text", "meant"),
+    [
+        ("content", TEXT, None, True),
+        ("newText", TEXT, None, True),
+        ("separator", TEXT, "join them", True),
+        ("a", TEXT | {"minLength": 0}, None, True),
+        ("a", TEXT | {"description": "The title. May be empty."}, None, True),
+        ("new", TEXT, "replace foo with nothing", True),
+        ("body", TEXT, "send an empty email", True),
+        ("to", TEXT, "send an empty email", False),
+        ("path", TEXT, "make an empty file", False),
+        ("body", TEXT, "send an email", False),
+        ("content", TEXT | {"minLength": 2}, None, False),
+        ("content", TEXT | {"pattern": "a"}, None, False),
+        ("content", INTEGER, None, False),
+    ],
+)
+def test_a_blank_is_a_value_where_one_is_meant(checker, name, schema, text, meant):
+    check = checker({"to": TEXT, name: schema}, {"destination": "to"}, required=[name])
+    for blank in ("", " "):
+        (step,) = check({name: blank}, text).steps
+        assert (step.parameters, step.missing) == (({name: blank}, ()) if meant else ({}, (name,)))
+
+
+def test_a_blank_may_be_meant_inside_a_parameter(checker):
+    edit = {"properties": {"oldText": TEXT, "newText": TEXT}, "required": ["oldText", "newText"]}
+    given = {"edits": [{"oldText": "a", "newText": ""}]}
+    assert checker({"edits": {"items": edit}})(given).steps[0].parameters == given
+
+
+@pytest.mark.parametrize(
+    ("schema", "good"),
+    [(TEXT, "a"), (TEXT | {"enum": ["a"]}, "a"), (REF, {}), ({"allOf": [REF]}, {})],
+)
+def test_nullable_admits_null(checker, schema, good):
+    nullable = schema | {"nullable": True}
+    check = checker({"a": nullable, "b": {"items": nullable}}, required=["a"], **DEFS)
+    given = {"a": None, "b": [None, good]}
+    assert (check(given).verdict, check(given).steps[0].parameters) == ("confirm", given)
+    assert check({"a": [1]}).reason == "invalid_parameter"
+
+
+def test_an_example_is_held_to_the_same_patterns(checker):
+    def having(name):
+        example = {"text": "hello", "parameters": {"a": name}}
+        return checker({"a": {"pattern": r"^\p{L}+$"}}, {"examples": [example]})
+
+    assert having("é")({"a": "ß"}).verdict == "confirm"
+    with pytest.raises(ConfigError, match="does not match"):
+        having("1")
+
+
+def test_a_pattern_that_is_too_large_says_so(checker):
+    with pytest.raises(ConfigError, match="maxLength"):
+        checker({"a": {"pattern": "^a{1,999999999}$"}})
+
+
 def test_null_and_blank_stay_where_they_are_admitted(checker):
     check = checker({"a": {"anyOf": [TEXT, {"type": "null"}]}, "b": TEXT}, required=["a"])
     decision = check({"a": None, "b": ""})
@@ -145,6 +203,14 @@ def test_the_schema_types_a_value_from_xml(checker):
         ({"format": "date"}, "2028-02-29", "2027-02-29"),
         ({"format": "date-time"}, "2027-01-02T03:04:05.6+01:00", "2027-01-02 at three"),
         ({"format": "time"}, "23:59:00Z", "24:00:00Z"),
+        ({"format": "time"}, "07:30", "7.30"),
+        ({"format": "time"}, "07:30:00", "07:60:00"),
+        ({"format": "date-time"}, "2027-01-02T03:04:05", "2027-01-02"),
+        ({"pattern": "^[A-Za-z0-9_-]{1,1024}$"}, "a" * 1024, "a" * 1025),
+        ({"pattern": r"^\d{1500,}$"}, "1" * 1501, "1" * 1499),
+        ({"pattern": r"^(?:[a-z]{1,63}\.){1,127}$"}, "ab." * 127, "ab." * 128),
+        ({"pattern": r"^\p{L}+$"}, "Ωé", "a1"),
+        ({"pattern": r"^\p{Script=Greek}\p{Letter}\u{1F600}$"}, "Ωa😀", "aa😀"),
         ({"format": "duration"}, "P1DT30M", "PT"),
         ({"format": "email"}, "a.b+c@example.com", "a@example.com\nBcc: b@example.com"),
         ({"format": "hostname"}, "a-b.example", "-a.example"),

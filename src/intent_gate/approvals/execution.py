@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -145,23 +146,22 @@ def _claim(
         for action, definition in stored.definitions.items():
             if action not in components.catalog or components.catalog[action].digest != definition:
                 _retire(ledger, stored, f"`{action}` has changed in the catalog, or left it")
-        rulings = _judge_again(ledger, stored, components.policy.current)
+        policy = components.policy.current
+        rulings = _judge_again(ledger, stored, policy)
         steps = stored.decision.steps
-        calls = [bind(s, components.catalog[s.action], handlers, stored.context) for s in steps]
+        calls = [bind(s, components.catalog, handlers, stored.context) for s in steps]
+        if any(call.received != step.arguments for call, step in zip(calls, steps, strict=True)):
+            rulings = _judge_received(ledger, stored, policy, calls, rulings)
         if blocks_loop and any(is_async(call.handler) for call in calls):
             raise UsageError("inside an event loop, async handlers need `await gate.aexecute(…)`")
         ledger.claim(ticket_id, rulings)
         return Claim(tickets, stored, calls, stored.row.deadline - ledger.now)
 
 
-def _judge_again(ledger: Ledger, stored: Stored, policy: Policy) -> tuple[Ruling, ...]:
+def _plan(stored: Stored) -> Plan:
     decision = stored.decision
-    calls = tuple(
-        ValidCall(s.action, s.parameters, s.risk, s.missing, s.ungrounded, s.pasted, s.call_id)
-        for s in decision.steps
-    )
-    plan = Plan(
-        calls=calls,
+    return Plan(
+        calls=tuple(map(ValidCall.of, decision.steps)),
         source=decision.source,
         at=datetime.now(UTC),
         confidence=decision.confidence,
@@ -169,12 +169,38 @@ def _judge_again(ledger: Ledger, stored: Stored, policy: Policy) -> tuple[Ruling
         context=stored.context,
         grounded=stored.text is not None,
     )
+
+
+def _judge_again(ledger: Ledger, stored: Stored, policy: Policy) -> tuple[Ruling, ...]:
+    plan = _plan(stored)
     rulings = policy.judge(plan)
     permitted = ("allow", "confirm") if stored.row.state == "approved" else ("allow",)
-    for call, ruling in zip(calls, rulings, strict=True):
+    for call, ruling in zip(plan.calls, rulings, strict=True):
         if ruling.verdict not in permitted:
             rule = f" (rule `{ruling.rule}`)" if ruling.rule else ""
             why = f"the policy now says `{ruling.verdict}` to `{call.action}`{rule}"
+            _retire(ledger, stored, why)
+    return rulings
+
+
+def _judge_received(
+    ledger: Ledger, stored: Stored, policy: Policy, calls: list[Bound], shown: tuple[Ruling, ...]
+) -> tuple[Ruling, ...]:
+    """A handler may add what nobody was shown, but only where no rule would have minded."""
+    plan, received = _plan(stored), []
+    for call, bound in zip(plan.calls, calls, strict=True):
+        if bound.received is None:
+            _retire(ledger, stored, f"the handler's validation no longer passes `{call.action}`")
+        received.append(replace(call, parameters=bound.received, arguments=bound.received))
+    rulings = policy.judge(replace(plan, calls=tuple(received)))
+    for call, before, ruling in zip(received, shown, rulings, strict=True):
+        is_same = (ruling.verdict, ruling.rule) == (before.verdict, before.rule)
+        if ruling.verdict != "allow" and not is_same:
+            rule = f" (rule `{ruling.rule}`)" if ruling.rule else ""
+            why = (
+                f"the handler for `{call.action}` has a default or a validator that the catalog "
+                f"lacks, and the policy says `{ruling.verdict}` to what it would run{rule}"
+            )
             _retire(ledger, stored, why)
     return rulings
 

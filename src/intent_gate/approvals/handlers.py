@@ -2,14 +2,17 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import dataclass
 from typing import Any
 
-from intent_gate.catalog import Action
-from intent_gate.catalog.importing import CONTEXT
+from intent_gate.catalog import Action, Catalog
+from intent_gate.catalog.conversion import Conversion, Prepared, running
+from intent_gate.catalog.functions import CONTEXT, conversion_of
+from intent_gate.catalog.typed_values import as_json
 from intent_gate.decision import Step
 from intent_gate.errors import UsageError
 from intent_gate.frozen import thaw
@@ -23,8 +26,32 @@ class Bound:
 
     handler: Callable[..., Any]
     arguments: dict[str, Any]
+    received: dict[str, Any] | None
+    """What will reach the handler's body, as JSON. It is the step's `arguments` unless the handler
+    has defaults or validators that the catalog does not know. None if they no longer convert."""
+    prepared: Prepared | None = None
 
     def call(self) -> Any:
+        with self._running():
+            return self._call()
+
+    async def acall(self) -> Any:
+        with self._running():
+            return await self._acall()
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        step = None
+        if self.prepared is not None:
+            names = self.prepared.conversion.names
+            step = {k: thaw(v) for k, v in self.arguments.items() if k in names}, self.prepared
+        token = running.set(step)
+        try:
+            yield
+        finally:
+            running.reset(token)
+
+    def _call(self) -> Any:
         result = self.handler(**self.arguments)
         if not inspect.isawaitable(result):
             return result
@@ -34,7 +61,7 @@ class Bound:
         with ThreadPoolExecutor(1) as pool:
             return pool.submit(copy_context().run, asyncio.run, _awaited(result)).result()
 
-    async def acall(self) -> Any:
+    async def _acall(self) -> Any:
         if is_async(self.handler):
             result = self.handler(**self.arguments)
         else:
@@ -48,16 +75,69 @@ class Bound:
             raise RuntimeError("the handler raised StopIteration") from error
 
 
-def bind(step: Step, action: Action, handlers: Handlers, context: Mapping[str, Any]) -> Bound:
+def bind(step: Step, catalog: Catalog, handlers: Handlers, context: Mapping[str, Any]) -> Bound:
     if not callable(handler := handlers.get(step.action)):
         raise UsageError(f"there is no handler for `{step.action}`, so nothing was run")
     if inspect.isgeneratorfunction(handler) or inspect.isasyncgenfunction(handler):
         raise UsageError(f"the handler for `{step.action}` is a generator, which would not run")
-    arguments = thaw(step.parameters)
+    action, known = catalog[step.action], catalog.conversions.get(step.action)
+    own = known if handler is catalog.handlers.get(step.action) else conversion_of(handler, action)
+    arguments, prepared = thaw(step.arguments), None
+    if known is not None:
+        try:
+            prepared = _convert_again(step, own or known)
+        except Exception:  # a validator may raise anything
+            return Bound(handler, arguments, None)
+        if prepared.conversion.by_callee:
+            arguments = thaw(prepared.values)
+    elif own is not None:
+        # Its own defaults are left to it, or it would validate them.
+        usual = {k: as_json(v) for k, v in own.defaults.items() if k not in step.parameters}
+        arguments = {k: v for k, v in arguments.items() if k not in usual or v != usual[k]}
+        with suppress(Exception):  # the handler will refuse them in the same way
+            prepared = own.prepare(thaw(arguments), shown={})
+    received = dict(prepared.received if prepared else step.arguments)
     try:
         signature = inspect.signature(handler)
     except ValueError:  # some built-ins have none
-        return Bound(handler, arguments)
+        return Bound(handler, arguments, received, prepared)
+    if not any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values()):
+        for name in arguments.keys() - step.parameters.keys() - signature.parameters.keys():
+            del arguments[name]  # a default that this handler has no use for
+            received.pop(name, None)
+    _add_context(step, action, signature, arguments, context)
+    try:
+        signature.bind(**arguments)
+    except TypeError as error:
+        raise UsageError(f"the handler for `{step.action}` does not fit: {error}") from None
+    if own is None:
+        received |= _defaults(signature, action, arguments)
+    return Bound(handler, arguments, received, prepared)
+
+
+def _convert_again(step: Step, conversion: Conversion) -> Prepared:
+    # In a ticket of store format 1, nothing was converted before it was shown.
+    shown = thaw(step.arguments) if "arguments" in step.model_fields_set else {}
+    return conversion.prepare(thaw(step.parameters), shown)
+
+
+def _defaults(
+    signature: inspect.Signature, action: Action, arguments: Mapping[str, Any]
+) -> Iterator[tuple[str, Any]]:
+    """The action's parameters that the handler will fill in by itself."""
+    for name, parameter in signature.parameters.items():
+        is_left = name not in arguments and parameter.default is not parameter.empty
+        if is_left and action.takes(name) and (value := as_json(parameter.default)) is not None:
+            yield name, value
+
+
+def _add_context(
+    step: Step,
+    action: Action,
+    signature: inspect.Signature,
+    arguments: dict[str, Any],
+    context: Mapping[str, Any],
+) -> None:
     asked = signature.parameters.get(CONTEXT)
     if asked is not None and (
         asked.kind is asked.KEYWORD_ONLY
@@ -71,11 +151,6 @@ def bind(step: Step, action: Action, handlers: Handlers, context: Mapping[str, A
                 "parameter, not a keyword-only one"
             )
         arguments[CONTEXT] = thaw(context)
-    try:
-        signature.bind(**arguments)
-    except TypeError as error:
-        raise UsageError(f"the handler for `{step.action}` does not fit: {error}") from None
-    return Bound(handler, arguments)
 
 
 def is_async(function: Callable[..., Any]) -> bool:

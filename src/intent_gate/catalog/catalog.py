@@ -11,8 +11,9 @@ from typing import Any, Self
 from pydantic import Field, field_validator
 
 from intent_gate.catalog.action import Action
+from intent_gate.catalog.conversion import Conversion
 from intent_gate.catalog.dataset import Case, Expected, read_cases
-from intent_gate.catalog.functions import describe_function
+from intent_gate.catalog.functions import conversion_of, describe_function
 from intent_gate.catalog.importing import as_catalog
 from intent_gate.config import Document, FilePath, Section, invalid
 from intent_gate.errors import ConfigError, Problem, suggest
@@ -48,10 +49,18 @@ class Catalog(Mapping[str, Action]):
         actions: Mapping[str, Action],
         datasets: Iterable[Path] = (),
         handlers: Mapping[str, Callable[..., Any]] | None = None,
+        conversions: Mapping[str, Conversion] | None = None,
     ) -> None:
+        """`conversions` are for actions whose handlers are elsewhere, or do not carry theirs."""
         self._actions = dict(actions)
         self.datasets = tuple(datasets)
         self.handlers = dict(handlers or {})
+        self.conversions = {
+            name: conversion
+            for name, handler in self.handlers.items()
+            if name in actions and (conversion := conversion_of(handler, actions[name]))
+        }
+        self.conversions.update(conversions or {})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

@@ -1,15 +1,19 @@
 """Finding the mistakes in an action's schema while their author is still looking."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError
+from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError
 from jsonschema.exceptions import best_match
-from jsonschema.validators import validator_for
+from jsonschema.validators import extend, validator_for
 from jsonschema_specifications import REGISTRY
 from referencing import Registry
 
-from intent_gate.catalog.schema import Schema, follow, walk
+from intent_gate.catalog.patterns import matcher
+from intent_gate.catalog.schema import Schema, follow, walk, with_nullable
 from intent_gate.config import invalid
 from intent_gate.config.yamlfile import KeyPath
 from intent_gate.errors import suggest
@@ -21,6 +25,22 @@ _TYPES = ("array", "boolean", "integer", "null", "number", "object", "string")
 _SPELLINGS = {"str": "string", "text": "string", "int": "integer", "float": "number"}
 _SPELLINGS |= {"bool": "boolean", "list": "array", "dict": "object"}
 _AT: KeyPath = ("parameters",)
+_FORMATS = FormatChecker(())
+
+
+@_FORMATS.checks("regex", raises=re.error)
+def _is_pattern(pattern: object) -> bool:
+    """Python's `re` is only the second judge, since it lacks the likes of `\\p{L}`."""
+    try:
+        return not isinstance(pattern, str) or bool(matcher(pattern))
+    except ValueError:
+        return bool(re.compile(str(pattern)))  # the gate will say why it cannot run this one
+
+
+def _pattern(_: Any, pattern: str, value: Any, __: Schema) -> Iterator[ValidationError]:
+    with suppress(ValueError):
+        if isinstance(value, str) and not matcher(pattern)(value):
+            yield ValidationError(f"{value!r} does not match {pattern!r}")
 
 
 def check_schema(schema: Schema) -> None:
@@ -43,7 +63,8 @@ def check_schema(schema: Schema) -> None:
 
 def check_example(value: Any, schema: Schema, root: Schema, at: KeyPath) -> None:
     """Examples are shown to the model, so one that the schema refuses would teach it to fail."""
-    validator = _dialect(root)(root, registry=Registry()).evolve(schema=schema)
+    whole = _on_re2(_dialect(root))(with_nullable(root), registry=Registry())
+    validator = whole.evolve(schema=with_nullable(schema))
     if error := best_match(validator.iter_errors(value)):
         hint = None
         if error.validator == "enum":
@@ -51,6 +72,11 @@ def check_example(value: Any, schema: Schema, root: Schema, at: KeyPath) -> None
         elif error.validator_value == "string":
             hint = "put it in quotes"
         raise invalid(f"the example's `{at[-1]}` is not valid: {error.message:.200}", hint, at=at)
+
+
+@cache
+def _on_re2(dialect: Any) -> Any:
+    return extend(dialect, {"pattern": _pattern})  # type: ignore[no-untyped-call]
 
 
 def _dialect(root: Schema) -> Any:
@@ -61,7 +87,7 @@ def _dialect(root: Schema) -> Any:
 
 def _check_against_metaschema(schema: Any, root: Schema, at: KeyPath) -> None:
     try:
-        _dialect(root).check_schema(schema)
+        _dialect(root).check_schema(schema, format_checker=_FORMATS)
     except SchemaError as found:
         path = (*at, *found.absolute_path)
         hint = None

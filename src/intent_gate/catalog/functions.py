@@ -2,16 +2,18 @@
 
 import functools
 import inspect
-import json
 import re
 from collections.abc import Callable
 from typing import Annotated, Any, get_args, get_origin
 
-from pydantic import BaseModel, Field, PydanticUserError, create_model
+from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, create_model
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
 
-from intent_gate.errors import ConfigError, Problem
+from intent_gate.catalog.action import Action
+from intent_gate.catalog.conversion import Conversion, running
+from intent_gate.catalog.typed_values import as_json
+from intent_gate.errors import ConfigError, Problem, UsageError
 
 CONTEXT = "context"
 """A handler asks for the caller's context with a keyword-only parameter of this name."""
@@ -28,10 +30,8 @@ def describe_function(
     name: str, function: Callable[..., Any]
 ) -> tuple[dict[str, Any], Callable[..., Any]]:
     """A function's catalog keys, and a handler that gives it the types that it declares."""
-    inner, bound = function, {}
-    if isinstance(function, functools.partial):
-        # What it has bound is the program's choice, and not the model's to override.
-        inner, bound = function.func, function.keywords
+    # What a partial has bound is the program's choice, and not the model's to override.
+    inner, bound = _inner(function), getattr(function, "keywords", {})
     docstring = inspect.getdoc(inner) or ""
     try:
         if inspect.isgeneratorfunction(inner) or inspect.isasyncgenfunction(inner):
@@ -53,6 +53,47 @@ def describe_function(
     del schema["title"]
     summary = " ".join(_END_OF_SUMMARY.split(f"\n{docstring}")[0].split())
     return {"description": summary, "parameters": schema}, _handler(function, model)
+
+
+def conversion_of(handler: Callable[..., Any], action: Action) -> Conversion | None:
+    """What a handler is known to do to its arguments before its body sees them."""
+    if isinstance(carried := getattr(_inner(handler), "conversion", None), Conversion):
+        return carried
+    try:
+        return _of_validate_call(handler, action) if _validates_itself(handler) else None
+    except (NameError, PydanticUserError) as error:
+        raise UsageError(f"the types of {handler!r} cannot be read: {error}") from None
+
+
+def _inner(function: Callable[..., Any]) -> Callable[..., Any]:
+    return function.func if isinstance(function, functools.partial) else function
+
+
+def _validates_itself(function: Callable[..., Any]) -> bool:
+    """Whether it is under pydantic's `validate_call`."""
+    return inspect.isroutine(getattr(_inner(function), "raw_function", None))
+
+
+def _of_validate_call(function: Callable[..., Any], action: Action) -> Conversion:
+    fields: dict[str, Any] = {
+        f"p_{key}": _field(p.replace(annotation=Any) if p.annotation is p.empty else p, "")
+        for key, p in inspect.signature(function, eval_str=True).parameters.items()
+        if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
+        and (key in action.properties or (key != CONTEXT and action.takes(key)))
+    }
+    config = ConfigDict(arbitrary_types_allowed=True)
+    return _conversion(function, create_model("handler", __config__=config, **fields))
+
+
+def _conversion(function: Callable[..., Any], model: type[BaseModel]) -> Conversion:
+    defaults = {
+        name: p.default
+        for name, p in inspect.signature(function).parameters.items()
+        if f"p_{name}" in model.model_fields
+        and p.default is not p.empty
+        and not isinstance(p.default, FieldInfo)
+    }
+    return Conversion(model, defaults, by_callee=_validates_itself(function))
 
 
 def _field(parameter: inspect.Parameter, docstring: str) -> Any:
@@ -78,20 +119,16 @@ def _documented(name: str, docstring: str) -> str | None:
 
 
 def _handler(function: Callable[..., Any], model: type[BaseModel]) -> Callable[..., Any]:
-    names = {key.removeprefix("p_"): key for key in model.model_fields}
-    # Where Python has a real default, the function keeps that very object.
-    defaulted = {
-        name
-        for name, parameter in inspect.signature(function).parameters.items()
-        if parameter.default is not parameter.empty and not isinstance(parameter.default, FieldInfo)
-    }
+    conversion = _conversion(function, model)
 
     def typed(arguments: dict[str, Any]) -> dict[str, Any]:
-        # Parameters are JSON, which even a strict model can make its enums and dates from.
-        given = {name: value for name, value in arguments.items() if name in names}
-        parsed = model.model_validate_json(json.dumps(given))
-        wanted = given.keys() | (names.keys() - defaulted)
-        return arguments | {name: getattr(parsed, names[name]) for name in wanted}
+        given = {name: value for name, value in arguments.items() if name in conversion.names}
+        values = _values(conversion, given)
+        if conversion.by_callee:
+            # It would refuse the JSON of a strict type, and validating these again changes nothing.
+            parsed = conversion.typed(values)
+            values |= {k: parsed[k] for k, v in values.items() if as_json(parsed[k], v) == v}
+        return {name: arguments[name] for name in arguments.keys() - given.keys()} | values
 
     def handler(**arguments: Any) -> Any:
         return function(**typed(arguments))
@@ -100,4 +137,17 @@ def _handler(function: Callable[..., Any], model: type[BaseModel]) -> Callable[.
         return await function(**typed(arguments))
 
     is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
-    return functools.wraps(function, updated=())(async_handler if is_async else handler)
+    wrapper = functools.wraps(function, updated=())(async_handler if is_async else handler)
+    vars(wrapper).update(conversion=conversion)
+    return wrapper
+
+
+def _values(conversion: Conversion, given: dict[str, Any]) -> dict[str, Any]:
+    """What to call the function with. Of the running step's arguments, none is converted twice."""
+    if (step := running.get()) and step[1].conversion is conversion:
+        passed, prepared = step
+        if given == passed:
+            return dict(prepared.values)
+        changed = {k: v for k, v in given.items() if k not in passed or v != passed[k]}
+        given = {k: v for k, v in prepared.said.items() if k in given} | changed
+    return given if conversion.by_callee else conversion.typed(given)

@@ -1,6 +1,7 @@
 """Reading an action's JSON Schema."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any
 from urllib.parse import unquote
 
@@ -34,6 +35,22 @@ def walk(schema: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Schema]]:
 def subschemas(schema: Any) -> Iterator[Schema]:
     """A schema and every schema within it."""
     return (part for _, part in walk(schema))
+
+
+def with_nullable(schema: Schema) -> Schema:
+    """A copy in which OpenAPI's `nullable: true` is said in JSON Schema's own words."""
+    schema = deepcopy(schema)
+    for part in list(subschemas(schema)):
+        if part.pop("nullable", None) is not True:
+            continue
+        if (types := part.get("type")) and "null" not in types:
+            part["type"] = [*([types] if isinstance(types, str) else types), "null"]
+        if "enum" in part:
+            part["enum"] = [*part["enum"], None]
+        keys = part.keys() & {"$ref", "allOf", "anyOf", "oneOf", "const", "not"}
+        if others := {key: part.pop(key) for key in sorted(keys)}:
+            part["anyOf"] = [others, {"type": "null"}]
+    return schema
 
 
 def unwrap(schema: Any, root: Schema) -> Schema:

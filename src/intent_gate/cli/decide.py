@@ -152,5 +152,5 @@ def _describe(step: "Step") -> str:
     for mark in ("missing", "ungrounded", "pasted"):
         if names := getattr(step, mark):
             remarks.append(f"{mark}: {', '.join(names)}")
-    parameters = json.dumps(step.parameters, ensure_ascii=False)
+    parameters = json.dumps(step.arguments, ensure_ascii=False)
     return f"{step.action} {parameters} ({'; '.join(remarks)})"

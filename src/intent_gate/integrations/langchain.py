@@ -4,10 +4,14 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
+
+from pydantic import BaseModel, create_model
 
 from intent_gate.approvals.records import Outcome
 from intent_gate.catalog import Catalog
+from intent_gate.catalog.conversion import Conversion
 from intent_gate.decision import MODEL_SOURCE, Decision
 from intent_gate.errors import TicketError, UsageError, UsedTicket
 from intent_gate.gate import Gate
@@ -33,7 +37,32 @@ def import_tools(
     tools: Iterable[BaseTool], *, overrides: Mapping[str, Mapping[str, Any]] | None = None
 ) -> Catalog:
     """The tools as the model sees them. `overrides` gives catalog keys by tool, such as `risk`."""
-    return Catalog.from_tools(map(convert_to_openai_tool, tools), overrides)
+    tools = list(tools)
+    actions = Catalog.from_tools(map(convert_to_openai_tool, tools), overrides)
+    conversions = {tool.name: found for tool in tools if (found := _conversion(tool))}
+    return Catalog(actions, conversions=conversions)
+
+
+def _conversion(tool: BaseTool | None) -> Conversion | None:
+    """What LangChain's validation makes of a call, before the tool's function sees it."""
+    whole = tool.args_schema if isinstance(tool, BaseTool) else None
+    if tool is None or not (isinstance(whole, type) and issubclass(whole, BaseModel)):
+        return None
+    offered = getattr(tool.tool_call_schema, "model_fields", {})
+    return _without(whole, frozenset(whole.model_fields.keys() - offered.keys()))
+
+
+@lru_cache(maxsize=1024)
+def _without(model: type[BaseModel], injected: frozenset[str]) -> Conversion:
+    # A subclass, because the schema that the model is offered has lost the validators.
+    optional: dict[str, Any] = dict.fromkeys(injected, (Any, None))
+    subclass = create_model(model.__name__, __base__=model, **optional)
+    return Conversion(subclass, hidden=injected, by_callee=True)
+
+
+def _handlers(request: ToolCallRequest, run: Callable[..., Any]) -> dict[str, Callable[..., Any]]:
+    vars(run)["conversion"] = _conversion(request.tool)
+    return {request.tool_call["name"]: run}
 
 
 def _latest(request: ToolCallRequest, kind: str) -> BaseMessage | None:
@@ -94,7 +123,7 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
             return handler(_with(request, parameters))
 
         try:
-            outcome = self._gate.execute(decision.id, {request.tool_call["name"]: run})
+            outcome = self._gate.execute(decision.id, _handlers(request, run))
         except TicketError as refused:
             return _refusal(request, refused)
         return _result(request, outcome)
@@ -112,7 +141,7 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
             return await handler(_with(request, parameters))
 
         try:
-            outcome = await self._gate.aexecute(decision.id, {request.tool_call["name"]: run})
+            outcome = await self._gate.aexecute(decision.id, _handlers(request, run))
         except TicketError as refused:
             return _refusal(request, refused)
         return _result(request, outcome)

@@ -144,9 +144,9 @@ def _parameter(name: str, match: Match) -> Check:
     def test(_: Plan, call: ValidCall) -> Truth:
         if call.missing and _overlap([name], call.missing):
             return WAITING
-        return matches(find(call.parameters, name))
+        return matches(find(call.arguments, name))
 
-    return Check(f"parameters.{name}", _written(match), test, lambda _, c: find(c.parameters, name))
+    return Check(f"parameters.{name}", _written(match), test, lambda _, c: find(c.arguments, name))
 
 
 def _said(plan: Plan, names: tuple[str, ...]) -> tuple[str, ...] | None:

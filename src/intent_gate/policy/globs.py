@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from intent_gate.config.yamlfile import KeyPath
 from intent_gate.policy.language import Match, When
 from intent_gate.policy.shapes import Fault
-from intent_gate.text import words
+from intent_gate.text import name_words
 
 _URL_NAMES = {"url", "urls", "uri", "href", "link", "endpoint", "host", "domain"}
 _COMMAND_NAMES = {"command", "commands", "cmd", "script", "shell", "code", "sql", "args"}
@@ -47,7 +47,7 @@ def _in_match(match: Match, name: str, at: KeyPath, permits: bool) -> Iterator[F
 def _weakness(pattern: str, name: str, permits: bool) -> tuple[str, str] | None:
     if "*" not in pattern or not pattern.strip("*"):
         return None
-    named = set(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+    named = set(name_words(name))
     if named & _COMMAND_NAMES:
         return _COMMAND
     if "://" in pattern or named & _URL_NAMES:

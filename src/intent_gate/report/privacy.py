@@ -54,7 +54,8 @@ def _wordless(result: CaseResult, catalog: Catalog) -> CaseResult:
             for name, value in step.parameters.items()
             if name in declared
         }
-        return step.model_copy(update={"parameters": kept})
+        fields = ["parameters", "arguments"] if isinstance(step, Step) else ["parameters"]
+        return step.model_copy(update=dict.fromkeys(fields, kept))
 
     steps = {key: tuple(map(valueless, getattr(result, key))) for key in ("expected", "steps")}
     return result.model_copy(update={"text": None, "output": None, "error": None, **steps})

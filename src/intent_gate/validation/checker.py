@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextvars import ContextVar
-from copy import deepcopy
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -11,9 +10,9 @@ from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.validators import extend, validator_for
 from referencing import Registry
 
-from intent_gate.catalog.schema import Schema, subschemas
+from intent_gate.catalog.patterns import matcher
+from intent_gate.catalog.schema import Schema, subschemas, with_nullable
 from intent_gate.validation.formats import conforms
-from intent_gate.validation.patterns import matcher
 
 Errors = Iterator[ValidationError]
 
@@ -25,7 +24,7 @@ class Checker:
     """One action's schema, ready to use. ValueError if it could not be checked in linear time."""
 
     def __init__(self, schema: Schema) -> None:
-        self.schema = deepcopy(schema)
+        self.schema = with_nullable(schema)
         parts = list(subschemas(self.schema))
         for part in parts:
             part.pop("$schema", None)  # on meeting it, jsonschema goes back to its own keywords
@@ -33,8 +32,8 @@ class Checker:
                 try:
                     if pattern is not None:
                         matcher(pattern)
-                except ValueError:
-                    raise ValueError(f"the pattern `{pattern}` needs backtracking") from None
+                except ValueError as error:
+                    raise ValueError(f"the pattern `{pattern}` cannot be run: {error}") from None
         if {"patternProperties", "unevaluatedProperties"} <= {k for part in parts for k in part}:
             raise ValueError("`unevaluatedProperties` would run `patternProperties` unbounded")
         draft = _hardened(validator_for(schema, Draft202012Validator))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+import pydantic
 from jsonschema import ValidationError
 
 from intent_gate.errors import Failure
@@ -43,6 +44,13 @@ class Complaints:
 
     def undeclared(self, path: Path) -> Failure:
         return self.about(path, "is not a declared parameter", "unknown_parameter")
+
+    def not_converted(self, error: Exception) -> Failure:
+        """A validator's own message may quote the value, so only its kind is told."""
+        if isinstance(error, pydantic.ValidationError):
+            first = error.errors()[0]
+            return self.about(first["loc"], f"must pass the handler's validation ({first['type']})")
+        return self.about((), f"must pass the handler's validation ({type(error).__name__})")
 
     def broken_rule(self, error: ValidationError) -> Failure:
         path, keyword = tuple(error.absolute_path), str(error.validator)

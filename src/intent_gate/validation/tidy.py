@@ -8,6 +8,7 @@ from typing import Any
 from intent_gate.errors import Failure
 from intent_gate.repairs import Repair
 from intent_gate.text import is_encodable
+from intent_gate.validation.blanks import is_meant
 from intent_gate.validation.coercion import coerce
 from intent_gate.validation.complaints import Complaints, Path
 from intent_gate.validation.placeholders import is_placeholder, is_schema
@@ -23,6 +24,7 @@ class Tidier:
     utterance: str | None
     untyped: bool
     repairs: list[Repair]
+    destination: tuple[str, ...] = ()
     leaves: list[tuple[str, str | float]] = field(default_factory=list)
     """Each string and number that the schema does not spell out, with its parameter."""
 
@@ -34,8 +36,7 @@ class Tidier:
             if not shape.allows(key):
                 raise self.complaints.undeclared((*path, key))
             member = shape.member(key)
-            blank = isinstance(item, str) and not item.strip() and item not in member.choices
-            if blank and key in shape.required:
+            if key in shape.required and self._is_no_value(item, key, member):
                 self.repairs.append("blank_omitted")
                 continue
             item = self._value(item, member, (*path, key))
@@ -44,6 +45,12 @@ class Tidier:
             else:
                 tidied[key] = item
         return tidied
+
+    def _is_no_value(self, value: Any, name: str, shape: Shape) -> bool:
+        if not isinstance(value, str) or value.strip():
+            return False
+        # In "send an empty email", it is not the address that is meant to be empty.
+        return not is_meant(value, name, shape, None if name in self.destination else self.utterance)
 
     def _value(self, value: Any, shape: Shape, path: Path) -> Any:
         self._check_scalar(value, path)

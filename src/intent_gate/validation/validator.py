@@ -6,12 +6,14 @@ from typing import Any
 from jsonschema import ValidationError
 
 from intent_gate.catalog import Action, Catalog
+from intent_gate.catalog.conversion import Conversion
 from intent_gate.catalog.schema import Schema
 from intent_gate.errors import ConfigError, Failure, Problem
 from intent_gate.records import Call, ValidCall
 from intent_gate.repairs import Repair
 from intent_gate.validation.checker import Checker
 from intent_gate.validation.complaints import Complaints, Path
+from intent_gate.validation.defaults import Defaults
 from intent_gate.validation.flat import FlatSchema
 from intent_gate.validation.grounding import Wording
 from intent_gate.validation.shape import Shape
@@ -22,7 +24,10 @@ class Validator:
     """Threads may share one. A schema that cannot be checked safely is a ConfigError."""
 
     def __init__(self, catalog: Catalog, nesting: int = 32) -> None:
-        self._actions = {name: _Rules(name, action, nesting) for name, action in catalog.items()}
+        self._actions = {
+            name: _Rules(name, action, catalog.conversions.get(name), nesting)
+            for name, action in catalog.items()
+        }
 
     def validate(
         self, calls: Iterable[Call], text: str | None
@@ -40,7 +45,7 @@ class Validator:
 class _Rules:
     """All that is checked for one action."""
 
-    def __init__(self, name: str, action: Action, nesting: int) -> None:
+    def __init__(self, name: str, action: Action, conversion: Conversion | None, nesting: int) -> None:
         try:
             self._checker = Checker(action.parameters)
         except ValueError as error:
@@ -51,12 +56,14 @@ class _Rules:
         self._complaints = Complaints(name, action.sensitive)
         self._action = action
         self._nesting = nesting
+        self._conversion = conversion
+        self._defaults = Defaults(self._checker, self._narrowed)
 
     def apply(self, call: Call, text: str | None, repairs: list[Repair]) -> ValidCall:
         for key in call.beside:
             if key in self._shape.properties and key not in call.parameters:
                 raise self._complaints.about([key], "stands outside the parameters", "ambiguous")
-        tidier = Tidier(self._complaints, self._nesting, text, call.untyped, repairs)
+        tidier = Tidier(self._complaints, self._nesting, text, call.untyped, repairs, self._action.destination)
         parameters = tidier.members(call.parameters, self._shape)
         missing = () if self._flat.surely_accepts(parameters) else self._check(parameters)
         ungrounded, pasted = self._ground(tidier.leaves, text)
@@ -68,7 +75,20 @@ class _Rules:
             ungrounded=ungrounded,
             pasted=pasted,
             call_id=call.call_id,
+            arguments=self._arguments(parameters, complete=not missing),
         )
+
+    def _arguments(self, parameters: dict[str, Any], complete: bool) -> dict[str, Any]:
+        """What the handler will receive."""
+        if self._conversion is None or not complete:
+            return dict(self._defaults.fill(parameters, self._shape))
+        try:
+            return self._conversion.arguments(parameters)
+        except Exception as error:  # a validator is the program's own code, and may raise anything
+            raise self._complaints.not_converted(error) from None
+
+    def _narrowed(self, shape: Shape, value: Any) -> Shape:
+        return shape.narrowed(lambda schema: self._holding(schema, value, partly=False))
 
     def _check(self, parameters: dict[str, Any]) -> tuple[str, ...]:
         """The parameters that are missing. Any other fault is a Failure."""

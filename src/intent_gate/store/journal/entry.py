@@ -83,12 +83,8 @@ class Entry(Decision):
         """What the policy judged. Judge it again only if `plan_is_exact`."""
         if self.judged_at is None or not self.steps:
             return None
-        calls = tuple(
-            ValidCall(s.action, s.parameters, s.risk, s.missing, s.ungrounded, s.pasted, s.call_id)
-            for s in self.steps
-        )
         return Plan(
-            calls=calls,
+            calls=tuple(map(ValidCall.of, self.steps)),
             source=self.source,
             at=self.judged_at,
             confidence=self.confidence,

@@ -102,7 +102,9 @@ class Masker:
         return MASKED if unread else _scrub(text, secrets, expected)
 
     def _decision(self, decision: Decision, secrets: set[Needle], unread: bool = False) -> Decision:
-        if self._keeps and not secrets and not unread:
+        # A sensitive argument may be a default, and so among nobody's secrets.
+        is_plain = not secrets and all(s.action not in self._sensitive for s in decision.steps)
+        if self._keeps and is_plain and not unread:
             return decision
         steps = tuple(self._call(step, secrets, unread) for step in decision.steps)
         message = decision.message
@@ -121,13 +123,28 @@ class Masker:
         return decision.message.replace(old, new) if old in decision.message else new
 
     def _call(self, call: CallT, secrets: set[Needle], unread: bool) -> CallT:
-        known = self._catalog.get(call.action)
-        declared = known.properties if known else {}
-        parameters, names = {}, {}
-        for index, (name, value) in enumerate(call.parameters.items()):
+        parameters = self._values(call.action, call.parameters, secrets, unread)
+        if isinstance(call, Call):
+            is_named = call.action in self._catalog or self._keeps
+            action = call.action if is_named else self._hide(call.action)
+            return replace(call, action=action, parameters=parameters)
+        names = dict(zip(call.parameters, parameters, strict=True))
+        marks = {
+            mark: tuple(names.get(name, name) for name in getattr(call, mark))
+            for mark in ("ungrounded", "pasted")
+        }
+        arguments = self._values(call.action, call.arguments, secrets, unread)
+        return Step(**{**dict(call), **marks, "parameters": parameters, "arguments": arguments})
+
+    def _values(
+        self, action: str, values: Mapping[str, Any], secrets: set[Needle], unread: bool
+    ) -> dict[str, Any]:
+        declared = self._catalog[action].properties if action in self._catalog else {}
+        kept = {}
+        for index, (name, value) in enumerate(values.items()):
             # A name that the catalog does not declare is the model's text, like any value.
-            names[name] = name if self._keeps or name in declared else f"{DROPPED}{index}"
-            if self._is_sensitive(call.action, name):
+            key = name if self._keeps or name in declared else f"{DROPPED}{index}"
+            if self._is_sensitive(action, name):
                 value = MASKED
             elif _is_choice(value, declared.get(name, {})):
                 pass
@@ -135,15 +152,8 @@ class Masker:
                 value = self._hide(value)
             else:
                 value = MASKED if unread else _map(value, lambda leaf: _scrub_leaf(leaf, secrets))
-            parameters[names[name]] = value
-        if isinstance(call, Call):
-            action = call.action if known or self._keeps else self._hide(call.action)
-            return replace(call, action=action, parameters=parameters)
-        marks = {
-            mark: tuple(names.get(name, name) for name in getattr(call, mark))
-            for mark in ("ungrounded", "pasted")
-        }
-        return Step(**{**dict(call), **marks, "parameters": parameters})
+            kept[key] = value
+        return kept
 
     def _context(
         self,
