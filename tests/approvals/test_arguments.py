@@ -101,7 +101,11 @@ def by_path(env: Path): ...
         (by_dataclass, {"to": {"where": "prod"}}, "to.where"),
         (schema(env=TEXT | {"default": "production"}), {}, "env"),
         (schema(to={"properties": {"env": {"default": "production"}}}), {"to": {}}, "to.env"),
-        (schema(to={"properties": {"env": {"default": "production"}}, "default": {}}), {}, "to.env"),
+        (
+            schema(to={"properties": {"env": {"default": "production"}}, "default": {}}),
+            {},
+            "to.env",
+        ),
     ],
 )
 def test_a_default_or_a_conversion_is_judged_and_shown(start, action, given, name):
@@ -165,7 +169,10 @@ def test_a_wrapper_may_still_change_an_argument(start):
     catalog = Catalog.from_functions({"act": pay})
     gate, check = start(catalog)
     own = catalog.handlers["act"]
-    assert result(gate, check(amount=2), lambda amount, tip: own(amount=amount, tip=1)) == (200, 100)
+    assert result(gate, check(amount=2), lambda amount, tip: own(amount=amount, tip=1)) == (
+        200,
+        100,
+    )
 
 
 def test_a_revision_converts_once_too(start):
@@ -233,7 +240,7 @@ def test_typed_values_arrive_whole_and_are_judged_by_their_kind(start):
     gate, check = start(book, rule(price={"gt": 500}))
     given = {"at": "2030-01-02T03:04:00", "rooms": [1, 2]}
     assert check(price="600.10", **given).verdict == "deny"
-    expected = Decimal("19.99"), datetime(2030, 1, 2, 3, 4), [1, 2], unset
+    expected = Decimal("19.99"), datetime.fromisoformat(given["at"]), [1, 2], unset
     assert result(gate, check(price="19.99", **given)) == expected
     gate, check = start(strictly)
     assert result(gate, check(stay={"first": "2030-01-02"})) == date(2030, 1, 2)

@@ -22,6 +22,8 @@ _END_OF_SUMMARY = re.compile(r"\n\s*(?:\n|:param |(?:Args|Arguments|Parameters|R
 
 
 class _Untitled(GenerateJsonSchema):
+    ignored_warning_kinds = {"skipped-choice", "non-serializable-default"}  # noqa: RUF012
+
     def field_title_should_be_set(self, schema: object) -> bool:
         return False
 

@@ -27,9 +27,7 @@ _INVISIBLE = re.compile(
     r"\u2800\u3164\ufe00-\ufe0f\uffa0\ufff0-\ufff8\ufffc\U0001d159\U000e0000-\U000e0fff]"
 )
 """What draws nothing, besides the category Cf: controls, fillers, variation selectors, blanks."""
-_NOT_IN_A_PATH = re.compile(
-    r"[\\\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-)
+_NOT_IN_A_PATH = re.compile(r"[\\\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 """A backslash, or what breaks a line or turns it round."""
 _ASCII_CLASS = re.compile(r"\\[bBdDsSwW]")
 
@@ -85,7 +83,9 @@ def regex(pattern: str, ignore_case: bool) -> TextTest:
         except SchemaError:
             return lambda _: UNKNOWN
 
-    return lambda text: test(text) if text.isascii() else agreed([test(text), in_any_script()(text)])
+    return lambda text: (
+        test(text) if text.isascii() else agreed([test(text), in_any_script()(text)])
+    )
 
 
 class _UnicodeRegex:

@@ -14,8 +14,12 @@ _TEXT = frozenset({"text", "str", "string", "value"})
 _IDENTIFIES = frozenset(
     {"id", "name", "path", "file", "filename", "folder", "directory", "url", "key", "recipient"}
 )
-_ASKS_FOR_BLANK = frozenset({"empty", "blank", "nothing", "clear", "space", "whitespace", "newline"})
-_OFFERS_BLANK = re.compile(r"\b(?:may be|can be|leave(?: it)?|use an|if|or) (?:empty|blank)\b", re.I)
+_ASKS_FOR_BLANK = frozenset(
+    {"empty", "blank", "nothing", "clear", "space", "whitespace", "newline"}
+)
+_OFFERS_BLANK = re.compile(
+    r"\b(?:may be|can be|leave(?: it)?|use an|if|or) (?:empty|blank)\b", re.I
+)
 
 
 def is_meant(blank: str, name: str, shape: Shape, utterance: str | None) -> bool:

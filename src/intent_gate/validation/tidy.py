@@ -50,7 +50,9 @@ class Tidier:
         if not isinstance(value, str) or value.strip():
             return False
         # In "send an empty email", it is not the address that is meant to be empty.
-        return not is_meant(value, name, shape, None if name in self.destination else self.utterance)
+        return not is_meant(
+            value, name, shape, None if name in self.destination else self.utterance
+        )
 
     def _value(self, value: Any, shape: Shape, path: Path) -> Any:
         self._check_scalar(value, path)

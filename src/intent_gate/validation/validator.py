@@ -45,7 +45,9 @@ class Validator:
 class _Rules:
     """All that is checked for one action."""
 
-    def __init__(self, name: str, action: Action, conversion: Conversion | None, nesting: int) -> None:
+    def __init__(
+        self, name: str, action: Action, conversion: Conversion | None, nesting: int
+    ) -> None:
         try:
             self._checker = Checker(action.parameters)
         except ValueError as error:
@@ -63,7 +65,9 @@ class _Rules:
         for key in call.beside:
             if key in self._shape.properties and key not in call.parameters:
                 raise self._complaints.about([key], "stands outside the parameters", "ambiguous")
-        tidier = Tidier(self._complaints, self._nesting, text, call.untyped, repairs, self._action.destination)
+        tidier = Tidier(
+            self._complaints, self._nesting, text, call.untyped, repairs, self._action.destination
+        )
         parameters = tidier.members(call.parameters, self._shape)
         missing = () if self._flat.surely_accepts(parameters) else self._check(parameters)
         ungrounded, pasted = self._ground(tidier.leaves, text)
