@@ -46,6 +46,10 @@ class Step(Record):
     call_id: str | None = None
     arguments: Annotated[dict[str, Any], AfterValidator(freeze)] = Field(default_factory=dict)
     """What is judged, shown and run: `parameters`, after defaults and conversions."""
+    questions: Annotated[dict[str, str], AfterValidator(freeze)] = Field(default_factory=dict)
+    """For a parameter in `missing` whose words were unclear, the question that says why."""
+    carried: tuple[str, ...] = ()
+    """Parameters whose value was carried over from the session's last plan."""
 
     def model_post_init(self, _: Any, /) -> None:
         if "arguments" not in self.model_fields_set:  # as in a record of store format 1
@@ -76,6 +80,8 @@ class Decision(Record):
     repairs: tuple[str, ...] = ()
     timings: dict[str, float] = Field(default_factory=dict)
     """Milliseconds in each stage that ran, and their `total`."""
+    unheeded: tuple[str, ...] = ()
+    """Words that change the request, and that the steps do not honour."""
 
 
 class Screening(Record):

@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from intent_gate.config.recording import JournalConfig
 from intent_gate.decision import Screening
 from intent_gate.errors import ConfigError
 from intent_gate.records import Reading
+from intent_gate.store.journal.masking import Masker
 from intent_gate.store.journal.spotting import Haystack, Needle
 from intent_gate.testing import ScriptedModel, calls
 
@@ -216,3 +218,25 @@ def test_a_secret_that_was_edited_away_stays_masked_in_the_context(make_gate, sq
         entry = next(gate._journal.entries(id=decision.id))
         assert (entry.text, entry.context) == ("[masked]", {"user": "u1", "heard": "[masked]"})
         assert {"text", "context"} <= set(entry.redacted)
+
+
+@pytest.mark.parametrize(
+    ("output", "setting", "kept"),
+    [
+        (calls(("weather.get", {})), "keep", "on the 30th"),
+        (calls(("weather.get", {})), "drop", "[dropped]"),
+        (EMAIL, "keep", "[masked]"),
+    ],
+)
+def test_unheeded_words_and_questions_are_as_private_as_the_utterance(
+    make_gate, output, setting, kept
+):
+    gate = make_gate()
+    decision = gate.check(output)
+    step = decision.steps[0].model_copy(update={"questions": {"date": "on the 30th"}})
+    decision = decision.model_copy(update={"steps": (step,), "unheeded": ("on the 30th",)})
+
+    masked = Masker(JournalConfig(text=setting), gate.catalog).decision(decision)
+
+    assert masked.unheeded == (kept,)
+    assert masked.steps[0].questions == {"date": kept}

@@ -112,7 +112,15 @@ class Masker:
             message = messages.failure(decision.reason)  # the detail may quote the output
         elif steps != decision.steps and decision.verdict in ("allow", "confirm"):
             message = self._reworded(decision, steps)
-        return decision.model_copy(update={"steps": steps, "message": message})
+        unheeded = tuple(self._excerpt(part, unread or not is_plain) for part in decision.unheeded)
+        changes = {"steps": steps, "message": message, "unheeded": unheeded}
+        return decision.model_copy(update=changes)
+
+    def _excerpt(self, text: str, near_secret: bool) -> str:
+        """Words that became no value. They may be a secret, or part of one, that no step shows."""
+        if not self._keeps:
+            return self._hide(text)
+        return MASKED if near_secret else text
 
     def _reworded(self, decision: Decision, steps: tuple[Step, ...]) -> str:
         if any(step.action not in self._catalog for step in steps):
@@ -131,10 +139,13 @@ class Masker:
         names = dict(zip(call.parameters, parameters, strict=True))
         marks = {
             mark: tuple(names.get(name, name) for name in getattr(call, mark))
-            for mark in ("ungrounded", "pasted")
+            for mark in ("ungrounded", "pasted", "carried")
         }
+        near_secret = unread or bool(secrets) or call.action in self._sensitive
+        questions = {name: self._excerpt(q, near_secret) for name, q in call.questions.items()}
         arguments = self._values(call.action, call.arguments, secrets, unread)
-        return Step(**{**dict(call), **marks, "parameters": parameters, "arguments": arguments})
+        values = {"parameters": parameters, "arguments": arguments, "questions": questions}
+        return Step(**{**dict(call), **marks, **values})
 
     def _values(
         self, action: str, values: Mapping[str, Any], secrets: set[Needle], unread: bool
