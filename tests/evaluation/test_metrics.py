@@ -1,7 +1,7 @@
 import pytest
 
 from intent_gate.evaluation import CaseResult, measure
-from intent_gate.evaluation.marking import same_value
+from intent_gate.evaluation.parameter_scoring import same_value
 from intent_gate.evaluation.stats import mcnemar, shared_level, wilson
 from intent_gate.testing import ScriptedModel, calls, cut_off
 
@@ -169,10 +169,50 @@ def test_calibration_leaves_failures_out_and_takes_no_confidence_for_a_coin():
         ("20", 20, False),
         (None, "Oslo", False),
         ("", None, False),
+        ("“Fresno, CA”.", "fresno ca", True),
+        ("Anna’s", "anna", True),
+        ("living-room", "Living Room", True),
+        ("5 p.m.", "5 P.M", True),
+        ("in my kitchen", "the kitchen", True),
+        (["Milk", "the eggs"], ["milk", "eggs"], True),
+        ({"to": "Anna"}, {"to": "anna"}, True),
+        ("../notes", "notes", False),
+        ("/notes", "notes", False),
+        ("notes/..", "notes/", False),
+        ("/tmp/A", "/tmp/a", False),
+        ("..", ".", False),
+        (".env", "env", False),
+        ("*.txt", "txt", False),
+        ("-5", "5", False),
+        (".5", "5", False),
+        ("1.5", "1/5", False),
+        ("1,500", "1.500", False),
+        ("$5", "€5", False),
+        ("5%", "5", False),
+        ("2 + 3", "2 * 3", False),
+        ("C++", "C#", False),
+        ("#general", "@general", False),
+        ("bob.smith@corp.com", "bob@smith.corp.com", False),
+        ("दिल", "दाल", False),
+        ("👍", "👎", False),
+        ("?", "", False),
+        (" ", "", False),
+        ("from Anna", "to Anna", False),
+        (True, 1, False),
+        ([0], [False], False),
+        (["milk"], ["milk", "eggs"], False),
     ],
 )
 def test_values_match_apart_from_case_punctuation_and_opening_words(got, wanted, same):
     assert same_value(got, wanted) is same
+
+
+def test_two_choices_of_an_enum_are_never_the_same_value(lab, write):
+    catalog = "actions: {key.set: {parameters: {properties: {key: {enum: [A minor, minor]}}}}}"
+    lab.keys["catalog"] = write("keys.yaml", catalog)
+    lab.rows = [lab.row("key", "in A minor", None, ("key.set", {"key": "A minor"}))]
+    replay = scored(lab, lab.model({"key": calls(("key.set", {"key": "minor"}))}))
+    assert counts(replay.report.right_parameters) == (0, 1)
 
 
 def test_intervals_and_tests_give_the_textbook_values():

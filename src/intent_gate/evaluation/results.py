@@ -6,7 +6,7 @@ from intent_gate.catalog import Expected
 from intent_gate.decision import Record, Step, Verdict
 
 Parsing = Literal["strict", "repaired", "unparsed"]
-Shape = Literal[
+Mistake = Literal[
     "outage",
     "cut_off",
     "placeholder",
@@ -116,13 +116,13 @@ class CaseResult(Record):
         return actions or ("a failure" if self.failed else "no action")
 
     @property
-    def shape(self) -> Shape | None:
+    def shape(self) -> Mistake | None:
         """The way in which it went wrong; None when actions and parameters are right."""
         wrong = [mark for mark in self.parameters if not mark.right]
         if self.right and not wrong:
             return None
         if self.failed:
-            named: dict[str, Shape] = {"cut_off": "cut_off", "placeholder": "placeholder"}
+            named: dict[str, Mistake] = {"cut_off": "cut_off", "placeholder": "placeholder"}
             return "outage" if self.outage else named.get(self.reason, "unusable")
         if not self.steps:
             return "screened_out" if self.screened else "empty_plan"

@@ -16,6 +16,7 @@ from intent_gate.components import Components
 from intent_gate.config import Config, ModelConfig
 from intent_gate.decision import MODEL_SOURCE
 from intent_gate.errors import Failure, ModelError, UsageError
+from intent_gate.evaluation.case_results import case_result
 from intent_gate.evaluation.dataset import Dataset, Item
 from intent_gate.evaluation.drift import breakage
 from intent_gate.evaluation.history import History
@@ -23,7 +24,6 @@ from intent_gate.evaluation.metrics import figures
 from intent_gate.evaluation.planner import Planner
 from intent_gate.evaluation.records import Replay
 from intent_gate.evaluation.results import CaseResult
-from intent_gate.evaluation.scribe import transcribe
 from intent_gate.pipeline import Pipeline
 from intent_gate.progress import Progress, silent
 from intent_gate.records import Request, Trace
@@ -150,7 +150,7 @@ def replay_case(
         pipeline = Pipeline(Components(config, item.catalog, gate.components.model))
         masker = masker if public else Masker(config.journal, item.catalog)
     trace = _decide(pipeline, item.case, planner, loop)
-    return transcribe(item, trace, pipeline.components.catalog, None if public else masker)
+    return case_result(item, trace, pipeline.components.catalog, None if public else masker)
 
 
 def _decide(

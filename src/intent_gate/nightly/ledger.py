@@ -27,7 +27,7 @@ _AHEAD = timedelta(days=1)
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class RunClaim:
     id: int
     mine: bool
     kills: int = 0
@@ -35,13 +35,13 @@ class Claim:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class LatestRuns:
     last: NightlyResult | None
     last_good: NightlyResult | None
     undelivered: int
 
 
-class Ledger:
+class RunLedger:
     """One scheduler's view of the runs of one name."""
 
     def __init__(self, database: Database, name: str) -> None:
@@ -50,7 +50,7 @@ class Ledger:
         self._owner = os.urandom(12).hex()
         self._rows = select(nights).filter_by(name=name).order_by(nights.c.id.desc())
 
-    def claim(self, due: datetime | None, awaited: Claim | None = None) -> Claim | None:
+    def claim(self, due: datetime | None, awaited: RunClaim | None = None) -> RunClaim | None:
         """The run that is under way or that `due` calls for; None if that one has been done.
 
         With no `due`, a run is wanted now, and only the end of the `awaited` one will do instead.
@@ -64,29 +64,29 @@ class Ledger:
             if row := connection.execute(self._rows.filter_by(status=None)).first():
                 dead = row.owner is not None and abs(now - row.renewed) > LEASE
                 if not (dead or row.owner in (None, self._owner)):
-                    return Claim(row.id, mine=False)
+                    return RunClaim(row.id, mine=False)
                 kills = row.kills + dead
                 changes = {**mine, "kills": kills, "due_at": max(due, row.due_at)}
                 connection.execute(update(nights).filter_by(id=row.id).values(changes))
-                return Claim(row.id, mine=True, kills=kills)
+                return RunClaim(row.id, mine=True, kills=kills)
             # What one scheduler had no memory for, another may well be able to run.
             counts = (nights.c.status != "skipped") | (nights.c.owner == self._owner)
             since = nights.c.due_at.between(due, max(due, datetime.now(UTC)) + _AHEAD)
             if scheduled and connection.execute(self._rows.where(since, counts).limit(1)).first():
                 return None
             new = insert(nights).values(name=self._name, due_at=due, **mine)
-            return Claim(connection.execute(new.returning(nights.c.id)).scalar_one(), mine=True)
+            return RunClaim(connection.execute(new.returning(nights.c.id)).scalar_one(), mine=True)
 
-    def renew(self, claim: Claim) -> bool:
+    def renew(self, claim: RunClaim) -> bool:
         """False if another scheduler has taken it over."""
         with self._database.write() as connection:
             return self._change(connection, claim, renewed=wall_time(connection))
 
-    def release(self, claim: Claim) -> None:
+    def release(self, claim: RunClaim) -> None:
         with self._database.write() as connection:
             self._change(connection, claim, owner=None)
 
-    def finish(self, claim: Claim, result: NightlyResult, *, send: bool) -> bool:
+    def finish(self, claim: RunClaim, result: NightlyResult, *, send: bool) -> bool:
         """Store the result and queue its alarm together, so that a crash cannot part them."""
         outbox = {"delivered": False, "send_after": 0} if send else {}
         stored = result.model_dump(mode="json")
@@ -97,7 +97,7 @@ class Ledger:
             connection.execute(delete(nights).where(nights.c.id.in_(old)))
             return self._change(connection, claim, status=result.status, result=stored, **outbox)
 
-    def result(self, claim: Claim) -> NightlyResult | None:
+    def result(self, claim: RunClaim) -> NightlyResult | None:
         with self._database.read() as connection:
             return self._newest(connection, nights.c.id == claim.id)
 
@@ -116,10 +116,10 @@ class Ledger:
         with self._database.write() as connection:
             connection.execute(update(nights).filter_by(id=id).values(delivered=True))
 
-    def standing(self) -> Standing:
+    def latest(self) -> LatestRuns:
         unsent = select(func.count()).where(nights.c.name == self._name, *_unsent())
         with self._database.read() as connection:
-            return Standing(
+            return LatestRuns(
                 last=self._newest(connection),
                 last_good=self._newest(connection, nights.c.status == "healthy"),
                 undelivered=connection.execute(unsent).scalar_one(),
@@ -130,7 +130,7 @@ class Ledger:
         row = connection.execute(finished.limit(1)).first()
         return None if row is None else NightlyResult(**row.result)
 
-    def _change(self, connection: Connection, claim: Claim, **values: Any) -> bool:
+    def _change(self, connection: Connection, claim: RunClaim, **values: Any) -> bool:
         held = update(nights).filter_by(id=claim.id, owner=self._owner, status=None)
         return connection.execute(held.values(values)).rowcount == 1
 

@@ -12,13 +12,13 @@ from prometheus_client.registry import Collector
 from intent_gate import log
 from intent_gate.config.nightly import NightlyConfig, NightlyStatus
 from intent_gate.errors import StoreError, UsageError
-from intent_gate.nightly.ledger import Ledger, Standing
+from intent_gate.nightly.ledger import LatestRuns, RunLedger
 
 _PREFIX = "intent_gate_nightly_"
 
 
 class Metrics(Collector):
-    def __init__(self, config: NightlyConfig, ledger: Ledger) -> None:
+    def __init__(self, config: NightlyConfig, ledger: RunLedger) -> None:
         self._config = config.metrics
         self._name = config.name
         self._ledger = ledger
@@ -27,19 +27,19 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         try:
-            standing = self._ledger.standing()
+            latest = self._ledger.latest()
         except StoreError:
-            standing = None
-        for name, meaning, value in _figures(standing):
+            latest = None
+        for name, meaning, value in _figures(latest):
             if value is not None:
                 gauge = GaugeMetricFamily(_PREFIX + name, meaning, labels=["name"])
                 gauge.add_metric([self._name], value)
                 yield gauge
-        if standing and standing.last:
+        if latest and latest.last:
             meaning = "1 for the status of the last run."
             gauge = GaugeMetricFamily(_PREFIX + "status", meaning, labels=["name", "status"])
             for status in get_args(NightlyStatus):
-                gauge.add_metric([self._name, status], status == standing.last.status)
+                gauge.add_metric([self._name, status], status == latest.last.status)
             yield gauge
 
     def write(self) -> None:
@@ -67,15 +67,15 @@ class Metrics(Collector):
                 server.shutdown()
 
 
-def _figures(standing: Standing | None) -> Iterator[tuple[str, str, float | None]]:
-    yield "store_up", "Whether the store could be read.", standing is not None
-    if standing is None:
+def _figures(latest: LatestRuns | None) -> Iterator[tuple[str, str, float | None]]:
+    yield "store_up", "Whether the store could be read.", latest is not None
+    if latest is None:
         return
-    last, good = standing.last, standing.last_good
+    last, good = latest.last, latest.last_good
     ended, was_good = (result.finished_at.timestamp() if result else 0 for result in (last, good))
     yield "last_run_timestamp_seconds", "When the last run ended; 0 if none has.", ended
     yield "last_good_timestamp_seconds", "When the last healthy run ended; 0 if none has.", was_good
-    yield "undelivered_alarms", "Alarms that the webhook has not taken.", standing.undelivered
+    yield "undelivered_alarms", "Alarms that the webhook has not taken.", latest.undelivered
     if last is not None:
         seconds = (last.finished_at - last.started_at).total_seconds()
         yield "duration_seconds", "How long the last run took.", seconds

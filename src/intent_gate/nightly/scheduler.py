@@ -25,7 +25,7 @@ from intent_gate.config.cron import Cron
 from intent_gate.errors import UsageError
 from intent_gate.gate import Gate
 from intent_gate.nightly import job
-from intent_gate.nightly.duty import Duty
+from intent_gate.nightly.coordinator import Coordinator
 from intent_gate.nightly.result import NightlyResult
 from intent_gate.progress import Progress, silent
 
@@ -45,7 +45,7 @@ class Nightly:
         zone = ZoneInfo(config.timezone) if config.timezone else get_localzone()
         self._config = config
         self._cron = Cron.parse(config.cron, zone)
-        self._duty = Duty(config, gate._database, *self._source(gate))
+        self._coordinator = Coordinator(config, gate._database, *self._source(gate))
         self._working = threading.Lock()
         self._running: ExitStack | None = None
         self._started_by: int | None = None
@@ -63,7 +63,7 @@ class Nightly:
         """Run now, in this thread, or join a run that is under way. None if `stop` ends it."""
         self._refuse_if_stopped()
         with self._working:
-            return self._duty.now(progress)
+            return self._coordinator.now(progress)
 
     def start(self) -> None:
         """Keep to the schedule in the background, and serve the metrics, until `stop`."""
@@ -78,11 +78,11 @@ class Nightly:
             target=self._work, args=(bell, since), name="intent-gate-nightly", daemon=True
         )
         with ExitStack() as stack:
-            stack.enter_context(self._duty.metrics.served())
+            stack.enter_context(self._coordinator.metrics.served())
             worker.start()
             stack.callback(worker.join)
             stack.callback(bell.set)
-            stack.callback(self._duty.stop.set)
+            stack.callback(self._coordinator.stop.set)
             clock.add_job(bell.set, _Trigger(self._cron), name="intent-gate nightly")
             clock.start()
             stack.callback(clock.shutdown)
@@ -93,7 +93,7 @@ class Nightly:
 
     def stop(self) -> None:
         """Wait for the case in hand, and leave the rest of the run to be resumed."""
-        self._duty.stop.set()
+        self._coordinator.stop.set()
         running, self._running = self._running, None
         if running is not None and self._started_by == os.getpid():  # a fork has no threads to end
             running.close()
@@ -106,17 +106,17 @@ class Nightly:
         self.stop()
 
     def _refuse_if_stopped(self) -> None:
-        if self._duty.stop.is_set():
+        if self._coordinator.stop.is_set():
             raise UsageError("this nightly job has been stopped; make a new one")
 
     def _work(self, bell: threading.Event, since: datetime) -> None:
         # A machine that has just started is busy, so what it missed waits a while.
         settled = monotonic() + self._config.catch_up
-        while not self._duty.stop.is_set():
+        while not self._coordinator.stop.is_set():
             due, wait = self._cron.latest(datetime.now(UTC)), settled - monotonic()
             try:
                 with self._working:
-                    self._duty.attend(due if due >= since or wait <= 0 else None)
+                    self._coordinator.attend(due if due >= since or wait <= 0 else None)
             except Exception as error:  # tomorrow's run must not die with today's
                 log.event("fault", logging.ERROR, reason="nightly", error=type(error).__name__)
             bell.wait(min(PATROL, max(settled - monotonic(), 0)) if wait > 0 else PATROL)

@@ -7,11 +7,11 @@ from typing import TypedDict
 from intent_gate.catalog import Expected
 from intent_gate.decision import Step
 from intent_gate.evaluation import CaseResult, Replay
-from intent_gate.report.formats import SHAPES, duration, percent
+from intent_gate.report.formats import MISTAKES, duration, percent
 from intent_gate.text import printable
 
 
-class Row(TypedDict):
+class CaseRow(TypedDict):
     id: str
     text: str | None
     category: str
@@ -25,7 +25,7 @@ class Row(TypedDict):
     details: dict[str, str]
 
 
-def rows(run: Replay, baseline: Replay | None) -> list[Row]:
+def rows(run: Replay, baseline: Replay | None) -> list[CaseRow]:
     """The worst first: wrong and run unasked, newly wrong, wrong, right."""
     flipped = set(run.assessment.flipped if run.assessment else ())
     before = {r.id: r for r in baseline.results if r.id in flipped} if baseline else {}
@@ -35,10 +35,10 @@ def rows(run: Replay, baseline: Replay | None) -> list[Row]:
     return [_row(r, r.id in flipped, before.get(r.id)) for r in ordered]
 
 
-def _row(case: CaseResult, flipped: bool, before: CaseResult | None) -> Row:
+def _row(case: CaseResult, flipped: bool, before: CaseResult | None) -> CaseRow:
     shape = case.shape
     result = ["wrong", shape] if shape else ["right"]
-    return Row(
+    return CaseRow(
         id=printable(case.id),
         text=case.text and printable(case.text),
         category=printable(case.category or ""),
@@ -47,7 +47,7 @@ def _row(case: CaseResult, flipped: bool, before: CaseResult | None) -> Row:
         got=printable(case.got),
         verdict=case.verdict,
         result=result + ["flipped"] * flipped + ["unasked"] * case.wrong_unasked,
-        label=SHAPES[shape] if shape else "Right",
+        label=MISTAKES[shape] if shape else "Right",
         details={
             name: "\n".join(map(printable, value.split("\n")))
             for name, value in _details(case, before)

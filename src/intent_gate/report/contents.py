@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from intent_gate.bench import MatrixResult
 from intent_gate.errors import UsageError
 from intent_gate.evaluation import History, Replay, ReplaySummary
-from intent_gate.evaluation.results import Shape
-from intent_gate.report import cases, charts, contests
+from intent_gate.evaluation.results import Mistake
+from intent_gate.report import cases, charts, comparisons
 from intent_gate.report.headline import Headline, headline, standing
 from intent_gate.report.privacy import withhold
 from intent_gate.shadow.summary import Summary, summarise
@@ -30,16 +30,16 @@ class Contents:
     elsewhere: list[tuple[ReplaySummary, str]]
     """The latest run of each other job or dataset, if it raised an alarm, and which."""
     trend: charts.Trend | None
-    contests: list[contests.Contest]
-    shapes: list[tuple[Shape, int]]
+    comparisons: list[comparisons.SetupComparison]
+    shapes: list[tuple[Mistake, int]]
     shadow: Summary | None
-    cases: list[cases.Row]
+    cases: list[cases.CaseRow]
     withheld: int
     """How many cases lost their words to the privacy settings."""
 
 
 def gather(gate: "Gate", run_id: int | None, matrix: MatrixResult | None) -> Contents:
-    found = [] if matrix is None else contests.of_matrix(matrix)
+    found = [] if matrix is None else comparisons.of_matrix(matrix)
     database = gate._database
     run = baseline = trend = None
     finished: list[ReplaySummary] = []
@@ -53,7 +53,7 @@ def gather(gate: "Gate", run_id: int | None, matrix: MatrixResult | None) -> Con
                 raise UsageError(f"run {run.id} has not finished; `intent-gate replay` resumes it")
             baseline = _baseline(history, run, finished)
             trend = charts.trend(_nights(run, baseline, finished), run, baseline)
-            found += contests.of_store(history, run, finished)
+            found += comparisons.of_store(history, run, finished)
             run, withheld = withhold(run, gate.config.journal, gate.catalog)
     return Contents(
         written=datetime.now(UTC),
@@ -62,7 +62,7 @@ def gather(gate: "Gate", run_id: int | None, matrix: MatrixResult | None) -> Con
         baseline=baseline,
         elsewhere=_elsewhere(run, finished) if run else [],
         trend=trend,
-        contests=found,
+        comparisons=found,
         shapes=Counter(r.shape for r in run.results if r.shape).most_common() if run else [],
         shadow=None if database is None else summarise(database),
         cases=cases.rows(run, baseline) if run else [],

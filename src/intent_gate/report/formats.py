@@ -7,12 +7,12 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 
 from intent_gate.evaluation import Change, Figures, Rate
-from intent_gate.evaluation.results import Shape
+from intent_gate.evaluation.results import Mistake
 from intent_gate.text import printable
 
 NOTHING = "–"
 
-SHAPES: dict[Shape, str] = {
+MISTAKES: dict[Mistake, str] = {
     "invented_action": "Invented an action",
     "pasted_input": "Pasted the input",
     "wrong_action": "Wrong action",

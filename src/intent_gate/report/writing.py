@@ -62,7 +62,7 @@ def _template() -> Template:
     )
     environment.filters.update(formats.FILTERS)
     environment.globals.update(
-        link=formats.link, weakest_first=formats.weakest_first, SHAPES=formats.SHAPES
+        link=formats.link, weakest_first=formats.weakest_first, MISTAKES=formats.MISTAKES
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment.get_template("report.html")

@@ -23,11 +23,11 @@ _ALONE = {"raw": "raw completion", "chat": "chat template", "schema": "held to a
 
 
 @dataclass(frozen=True)
-class Entrant:
+class Setup:
     name: str
     how: str
     model: Hashable
-    """The same for entrants that differ only in what stands around the model."""
+    """The same for setups that differ only in what stands around the model."""
     gated: bool
     figures: Figures
     results: Sequence[CaseResult]
@@ -43,26 +43,26 @@ class Entrant:
 
 @dataclass(frozen=True)
 class Pairing:
-    gated: Entrant
-    alone: list[tuple[Entrant, Change | None, Change | None]]
+    gated: Setup
+    alone: list[tuple[Setup, Change | None, Change | None]]
     """Each with what the gate does to its no-action accuracy, and to its action accuracy."""
 
 
 @dataclass(frozen=True)
-class Contest:
+class SetupComparison:
     source: str
-    entrants: list[Entrant]
+    setups: list[Setup]
     """The fastest first."""
     pairings: list[Pairing]
     chart: Scatter | None
     left_out: list[str]
 
 
-def of_matrix(matrix: MatrixResult) -> list[Contest]:
-    contests = []
+def of_matrix(matrix: MatrixResult) -> list[SetupComparison]:
+    comparisons = []
     for suite in dict.fromkeys(name for cell in matrix.cells for name in cell.suites):
-        entrants = [
-            Entrant(
+        setups = [
+            Setup(
                 name=", ".join(filter(None, (cell.model, cell.quantization, cell.decoding))),
                 how=f"alone, {how}" if (how := _ALONE.get(cell.pipeline)) else "with the gate",
                 model=(cell.model, cell.quantization, cell.decoding),
@@ -77,11 +77,11 @@ def of_matrix(matrix: MatrixResult) -> list[Contest]:
         ]
         source = f"Benchmark “{matrix.name}”, {suite} suite · {moment(matrix.finished_at)}"
         unfinished = [c.label for c in matrix.cells if c.error and suite not in c.suites]
-        contests.append(_contest(f"{source} · {matrix.machine}", entrants, unfinished))
-    return contests
+        comparisons.append(_comparison(f"{source} · {matrix.machine}", setups, unfinished))
+    return comparisons
 
 
-def of_store(history: History, run: Replay, finished: list[ReplaySummary]) -> list[Contest]:
+def of_store(history: History, run: Replay, finished: list[ReplaySummary]) -> list[SetupComparison]:
     """The latest sound run of each job on the very cases of this one, screened and not."""
     latest = {
         (summary.job, summary.fingerprints.get("screen") != "off"): summary
@@ -90,8 +90,8 @@ def of_store(history: History, run: Replay, finished: list[ReplaySummary]) -> li
     }
     if len(latest) < 2:
         return []
-    entrants = [
-        Entrant(
+    setups = [
+        Setup(
             name=job,
             how=f"{'with the gate' if gated else 'alone, screen off'} (run {summary.id})",
             # Beside a planner, the gate's own model only serves the screen.
@@ -103,18 +103,20 @@ def of_store(history: History, run: Replay, finished: list[ReplaySummary]) -> li
         for (job, gated), summary in latest.items()
         if summary.figures
     ]
-    return [_contest(f"Stored replays of {run.dataset} · {count(run.cases, 'case')}", entrants, [])]
+    return [
+        _comparison(f"Stored replays of {run.dataset} · {count(run.cases, 'case')}", setups, [])
+    ]
 
 
-def _contest(source: str, entrants: list[Entrant], left_out: list[str]) -> Contest:
+def _comparison(source: str, setups: list[Setup], left_out: list[str]) -> SetupComparison:
     pairings = []
-    for gated in (entrant for entrant in entrants if entrant.gated):
+    for gated in (setup for setup in setups if setup.gated):
         alone = []
-        for other in (e for e in entrants if not e.gated and e.model == gated.model):
+        for other in (e for e in setups if not e.gated and e.model == gated.model):
             changes = compare(other.results, gated.results).changes
             alone.append((other, changes.get(NO_ACTION), changes.get(ACTION)))
         if alone:
             pairings.append(Pairing(gated, alone))
-    ranked = sorted(entrants, key=lambda entrant: entrant.figures.p95_ms or 0)
+    ranked = sorted(setups, key=lambda setup: setup.figures.p95_ms or 0)
     chart = scatter([(e.figures.p95_ms or 0, e.accuracy) for e in ranked]) if ranked else None
-    return Contest(source, ranked, pairings, chart, left_out)
+    return SetupComparison(source, ranked, pairings, chart, left_out)

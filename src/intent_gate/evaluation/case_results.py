@@ -4,7 +4,7 @@ from unicodedata import normalize
 
 from intent_gate.catalog import Case, Catalog, Expected
 from intent_gate.evaluation.dataset import Item
-from intent_gate.evaluation.marking import mark_parameters, parameter_types
+from intent_gate.evaluation.parameter_scoring import mark_parameters, parameter_types
 from intent_gate.evaluation.results import CaseResult, Parsing
 from intent_gate.records import Call, Trace
 from intent_gate.repairs import Repair
@@ -14,7 +14,7 @@ _OF_VALUES: frozenset[Repair] = frozenset({"coerced", "null_omitted", "blank_omi
 """The validator's repairs, which are no fault of the syntax."""
 
 
-def transcribe(item: Item, trace: Trace, catalog: Catalog, masker: Masker | None) -> CaseResult:
+def case_result(item: Item, trace: Trace, catalog: Catalog, masker: Masker | None) -> CaseResult:
     case = item.case
     kept, expected = (trace, case.expected) if masker is None else _masked(case, trace, masker)
     decision = kept.decision

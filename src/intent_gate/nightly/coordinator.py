@@ -11,7 +11,7 @@ from intent_gate import log
 from intent_gate.config.nightly import NightlyConfig
 from intent_gate.errors import StoreError
 from intent_gate.nightly import job, ledger
-from intent_gate.nightly.ledger import Claim, Ledger
+from intent_gate.nightly.ledger import RunClaim, RunLedger
 from intent_gate.nightly.metrics import Metrics
 from intent_gate.nightly.result import NightlyResult
 from intent_gate.nightly.webhook import Webhook
@@ -24,7 +24,7 @@ KILLS = 3
 _LEVELS = {"healthy": logging.INFO, "drift": logging.ERROR, "broken": logging.ERROR}
 
 
-class Duty:
+class Coordinator:
     """For one thread at a time."""
 
     def __init__(
@@ -32,7 +32,7 @@ class Duty:
     ) -> None:
         self._name = config.name
         self._opener, self._path = opener, path
-        self._ledger = Ledger(database, config.name)
+        self._ledger = RunLedger(database, config.name)
         self._webhook = Webhook(config.webhook) if config.webhook else None
         self._done: datetime | None = None
         self._failed: datetime | None = None
@@ -71,7 +71,7 @@ class Duty:
         self._publish()
         return result
 
-    def _run(self, claim: Claim, progress: Progress) -> NightlyResult | None:
+    def _run(self, claim: RunClaim, progress: Progress) -> NightlyResult | None:
         log.event("nightly_started", name=self._name)
         if claim.kills >= KILLS:
             why = f"the run's process was killed {claim.kills} times, perhaps for want of memory"
@@ -91,7 +91,7 @@ class Duty:
         return result
 
     @contextmanager
-    def _holding(self, claim: Claim, progress: Progress) -> Iterator[Progress]:
+    def _holding(self, claim: RunClaim, progress: Progress) -> Iterator[Progress]:
         """Keep a claim alive. Gives a callback that interrupts the work once it should end."""
         over = threading.Event()
 
