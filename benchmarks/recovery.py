@@ -34,9 +34,10 @@ CALL = '{"name": "weather.get", "arguments": {}}'
 UNITS = (
     *("{", "[", "{ ", "{a ", "{a:", '{"a": x} ', '"', "\\", "a", "a.", "a(", "call:", "1", " "),
     *("\n", "/*", "#\n", "```", "<", "<|", "</think>", "<function=a>", "<parameter=a>", "}", ","),
-    CALL,
+    *("<tool_call>", "<tool_call>a", '<invoke name="a">', "to=", "to=functions.a ", "Thought:\n"),
+    *("Action: a\n", "<a", "<think ", "name: ", "a:\n", "a(\n", "\n ", "*", CALL),
 )
-STARTS = ("", '{"a": "', '{"a": ', "```\n", "<function=a>", CALL)
+STARTS = ("", '{"a": "', '{"a": ', "```\n", "<function=a>", "<tool_call>", CALL)
 
 
 def seconds(*jobs: Callable[[], object], rounds: int) -> list[float]:
@@ -123,7 +124,13 @@ def overhead(gate: Gate, catalog: Catalog, rows: Sequence[Row]) -> bool:
 
 def scaling() -> bool:
     limits = Limits()
-    parse = partial(recover, limits=limits)
+
+    def parse(text: str) -> None:
+        """Alone, and as a message's text, which is searched for signs of a call too."""
+        for output in text, {"role": "assistant", "content": text[:-50]}:
+            with suppress(Failure):
+                recover(output, limits)
+
     sizes = limits.output_chars // GROWTH, limits.output_chars
     results = []
     for start in STARTS:

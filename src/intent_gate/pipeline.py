@@ -198,7 +198,7 @@ class Run:
         limits = self._components.config.limits
         self._evidence.update(output=_as_text(output, limits.output_chars), parsed=False)
         with self._stage("recover"):
-            recovered = recover(output, limits, cut_off=cut_off)
+            recovered = recover(output, limits, cut_off=cut_off, actions=self._components.catalog)
         self._evidence["parsed"] = True
         self._repairs = recovered.repairs
         return recovered

@@ -18,11 +18,13 @@ PIECES = [
     *("<think>", "</think>", "<tool_call>", "</tool_call>", "<function=", "<parameter=", "```"),
     *("</parameter>", "<escape>", "call:", "[TOOL_CALLS]", "[ARGS]", "<|im_end|>", "/*", "//"),
     *("NaN", "1e999", "null", "\\u", "\\ud800", "\ud800", "\x00", "9" * 400, '"steps"', "İ"),
+    *("<|channel>", "<channel|>", "Thought:", "\nAction: a\nAction Input:", "<arg_key>", "<ıs>"),
 ]
 KEYS = [
     *("name", "action", "arguments", "parameters", "steps", "tool_calls", "function", "id", "type"),
     *("role", "content", "message", "choices", "output", "method", "params", "status", "plan"),
     *("to", "amount", "text", "function_call", "additional_kwargs", "response_metadata"),
+    *("candidates", "parts", "kind", "part_kind", "functionCall", "toolUse", "stopReason"),
 ]
 
 
@@ -151,6 +153,7 @@ def test_the_parser_agrees_with_json_on_what_is_strict():
     [
         *("{", "[", "{a ", '{"a": x} ', '{"a": 1} ', "[] ", "a(", "f(x=1)\n", "```\n", "<a>"),
         *("</think>", "<think></think>", "<tool_call>[]", "<function=a></function>", "//\n"),
+        *("Thought: a\n", '<invoke name="a"></invoke>', "Action: a\nAction Input: {}\n"),
     ],
 )
 def test_work_grows_in_proportion_to_the_output(unit):

@@ -1,10 +1,11 @@
 """One call as a JSON object, under the keys that models and SDKs give it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from intent_gate.errors import Failure
 from intent_gate.records import Call
+from intent_gate.recovery.cursor import cut_off
 from intent_gate.recovery.literals import Reader, same
 from intent_gate.repairs import Repair
 
@@ -12,19 +13,20 @@ NAME_KEYS = frozenset({"action", "name", "tool", "tool_name", "function", "funct
 ARGUMENT_KEYS = frozenset(
     {"parameters", "arguments", "args", "params", "input", "action_input", "tool_input"}
 )
-WRAPPER_KEYS = frozenset({"function", "function_call", "tool_call", "tool", "action"})
+WRAPPER_KEYS = frozenset(
+    {"function", "function_call", "functionCall", "toolUse", "tool_call", "tool", "action"}
+)
+CALL_KEYS = NAME_KEYS | ARGUMENT_KEYS | WRAPPER_KEYS
 _NOT_TO_RUN = ("invalid_tool_call", "server_tool_use", "mcp_tool_use", "mcp_call", "tool_result")
 _REMARKS = frozenset({"confidence", "explanation", "intent", "reason", "reasoning", "thought"})
-_ID_KEYS = ("call_id", "tool_call_id", "id")
+_ID_KEYS = ("call_id", "tool_call_id", "toolUseId", "id")
 _PROTOCOL_KEYS = frozenset({*_ID_KEYS, "type", "index", "status", "meta", "_meta", "task"})
-_CALL_KEYS = NAME_KEYS | ARGUMENT_KEYS | WRAPPER_KEYS | _PROTOCOL_KEYS
+_KNOWN_KEYS = CALL_KEYS | _PROTOCOL_KEYS
 
 
 def read_call(item: Any, nesting: int, repairs: list[Repair]) -> Call:
     if not isinstance(item, dict):
         raise garbled("a step is not an object")
-    if item.get("type") in _NOT_TO_RUN:
-        raise garbled(f"a step is of the type `{item['type']}`")
     if item.get("steps") or item.get("tool_calls"):
         raise Failure("ambiguous", "a step has steps of its own")
     layers = [item]
@@ -37,10 +39,14 @@ def read_call(item: Any, nesting: int, repairs: list[Repair]) -> Call:
 
     names, given, beside = [], [], []
     for layer in layers:
+        if layer.get("type") in _NOT_TO_RUN:
+            raise garbled(f"a step is of the type `{layer['type']}`")
+        if layer.get("will_continue") or layer.get("willContinue"):  # a piece of Gemini's stream
+            raise cut_off()
         for key, value in layer.items():
             if key in ARGUMENT_KEYS:
                 given.append(value)
-            elif key not in _CALL_KEYS:
+            elif key not in _KNOWN_KEYS:
                 beside.append(key)
             elif key in NAME_KEYS and value is not None and not isinstance(value, dict):
                 names.append(value)
@@ -67,6 +73,12 @@ def same_calls(one: Sequence[Call], other: Sequence[Call]) -> bool:
         a.action == b.action and same(a.parameters, b.parameters)
         for a, b in zip(one, other, strict=True)
     )
+
+
+def is_action(name: str, actions: Container[str]) -> bool:
+    """Whether a name is an action's, also after a namespace, or with `_` for its dots."""
+    spellings = name, name.partition(".")[2]
+    return any(each in actions or each.replace("_", ".") in actions for each in spellings)
 
 
 def garbled(detail: str) -> Failure:

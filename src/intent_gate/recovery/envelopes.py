@@ -1,5 +1,6 @@
 """What calls come wrapped in: a plan, a list, a chat message or a whole API response."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -8,60 +9,68 @@ from intent_gate.errors import Failure
 from intent_gate.records import Call
 from intent_gate.recovery.calls import (
     ARGUMENT_KEYS,
+    CALL_KEYS,
     NAME_KEYS,
-    WRAPPER_KEYS,
     garbled,
     read_call,
     same_calls,
 )
-from intent_gate.recovery.cursor import cut_off
+from intent_gate.recovery.providers import announces_calls, as_block, check_finished, is_part
 from intent_gate.repairs import Repair
 
 Calls = tuple[Call, ...]
 
 PLAN_KEYS = ("steps", "tool_calls", "actions", "calls", "plan")
-_CALL_KEYS = NAME_KEYS | ARGUMENT_KEYS | WRAPPER_KEYS
-_ENVELOPE_KEYS = frozenset({*PLAN_KEYS, "choices", "role", "message", "output", "content"})
-_STOP_KEYS = frozenset({"finish_reason", "done_reason", "stop_reason", "status"})
-_UNFINISHED = (
-    *("length", "max_tokens", "model_length", "model_context_window_exceeded", "content_filter"),
-    *("incomplete", "in_progress", "failed", "cancelled", "error", "abort", "pause_turn"),
+_ENVELOPE_KEYS = frozenset(
+    {*PLAN_KEYS, "choices", "candidates", "role", "message", "output", "content", "parts"}
 )
+_HOLDS_CALLS = re.compile("(?:tool|function)_?(?:call|use|invoc|request)|actions$|calls$", re.I)
+_REASONING_KEYS = ("reasoning", "reasoning_content", "thinking")
 _TOOL_USE = ("tool_use", "tool_calls")
 _TEXT_BLOCKS = ("text", "output_text")
-_OTHER_BLOCKS = ("thinking", "redacted_thinking", "reasoning", "refusal")
+_OTHER_BLOCKS = ("thinking", "redacted_thinking", "reasoning", "reasoning_content", "refusal")
 
 
 @dataclass(frozen=True, slots=True)
 class Envelopes:
     nesting: int
     repairs: list[Repair]
-    read_content: Callable[[str], Calls]
+    read_content: Callable[[str], Calls | None]
     """Finds the calls that a server left in a message's text."""
 
     def open(self, value: Any) -> Calls | None:
         """The calls in a value. None if it is only data; () if it is an empty plan."""
         if isinstance(value, list):
-            if any(map(_is_block, value)):
+            if any(_is_block(item) or is_part(item) for item in value):
                 return self._blocks(value)
-            shaped = not value or any(isinstance(i, dict) and _CALL_KEYS & i.keys() for i in value)
+            shaped = not value or any(isinstance(i, dict) and CALL_KEYS & i.keys() for i in value)
             return self._steps(value) if shaped else None
         if not isinstance(value, dict):
             return None
-        _check_finished(value)
+        check_finished(value)
         if _ENVELOPE_KEYS & value.keys() and (calls := self._envelope(value)) is not None:
-            if not calls and any(value.get(k) in _TOOL_USE for k in _STOP_KEYS):
+            if not calls and announces_calls(value):
                 raise garbled("the response announces tool calls, and has none")
             if not calls and value.get("error"):
                 raise garbled("the planner reports an error, which is no choice to do nothing")
             return calls
-        return self._steps([value]) if _CALL_KEYS & value.keys() else None
+        if is_part(value):
+            return self._blocks([value])
+        return self._steps([value]) if CALL_KEYS & value.keys() else None
 
     def _envelope(self, value: dict[str, Any]) -> Calls | None:
         if isinstance(choices := value.get("choices"), list):
             return _agreed([self.open(choice) for choice in choices])
+        if isinstance(candidates := value.get("candidates"), list) and _no_plan(value):
+            return _agreed([self._candidate(each) for each in candidates])
         if "role" in value or value.get("type") in ("ai", "AIMessageChunk"):
             return self._message(value)
+        if isinstance(value.get("content"), dict) and "parts" in value["content"]:
+            return self._candidate(value)
+        if value.get("kind") == "response" and "parts" in value:  # pydantic-ai
+            return self._message(value)
+        if isinstance(output := value.get("output"), dict) and output.keys() == {"message"}:
+            return self._envelope(output)  # Bedrock
         if isinstance(message := value.get("message"), dict) and "steps" not in value:
             return self._message(message) if _ENVELOPE_KEYS & message.keys() else None
         if _has_block(value.get("output"), ("function_call", "message", "reasoning")):
@@ -69,6 +78,12 @@ class Envelopes:
         if {"content", "tool_calls"} <= value.keys() or _has_block(value.get("content"), _TOOL_USE):
             return self._message(value)
         return self._plan(value)
+
+    def _candidate(self, candidate: Any) -> Calls | None:
+        """One of Gemini's."""
+        check_finished(candidate)
+        content = candidate.get("content") if isinstance(candidate, dict) else None
+        return self._message(content) if isinstance(content, dict) else None
 
     def _plan(self, value: dict[str, Any]) -> Calls | None:
         plans: list[Calls | None] = []
@@ -84,7 +99,7 @@ class Envelopes:
     def _message(self, message: dict[str, Any]) -> Calls | None:
         if message.get("role", "assistant") not in ("assistant", "model"):
             return None
-        _check_finished(message)
+        check_finished(message)
         if message.get("invalid_tool_calls"):
             raise garbled("the planner marked a call as invalid")
         # LangChain completes a streamed call's JSON by guessing; its chunks have what was written.
@@ -101,28 +116,38 @@ class Envelopes:
         extras = message.get("additional_kwargs")
         if isinstance(extras, dict) and (extras.get("tool_calls") or extras.get("function_call")):
             return self._message(extras)
-        if (_CALL_KEYS - {"name"}) & {key for key in message if message[key] is not None}:
+        if (CALL_KEYS - {"name"}) & {key for key in message if message[key] is not None}:
             return self._steps([message])
-        content = message.get("content")
-        if isinstance(content, list) and content:
-            return self._blocks(content)
-        if isinstance(content, str) and content.strip():
-            return self.read_content(content)
-        # A message with nothing in it is a fault, as empty text is.
-        return () if listed == [] or message.get("refusal") else None
+        return self._said(message, explicit=listed == [])
 
-    def _blocks(self, blocks: list[Any]) -> Calls | None:
-        """Anthropic's content blocks, or the output items of OpenAI's Responses."""
+    def _said(self, message: dict[str, Any], explicit: bool) -> Calls | None:
+        """What a message without calls comes to. `explicit` is whether it has an empty list."""
+        extras = message.get("additional_kwargs")
+        fields = (extras if isinstance(extras, dict) else {}) | message
+        if any(value and _HOLDS_CALLS.match(key) for key, value in fields.items()):
+            raise garbled("the message has calls under a key that is not known")
+        content = message.get("parts") or message.get("content") or ""
+        if isinstance(content, list):
+            return self._blocks(content)
+        if not isinstance(content, str):
+            raise garbled("the message's content is neither text nor a list")
+        if content.strip():
+            return self.read_content(content)
+        # A message with nothing in it is a fault, as empty text is. So is reasoning alone.
+        chose = explicit and not any(map(fields.get, _REASONING_KEYS))
+        return () if chose or message.get("refusal") else None
+
+    def _blocks(self, parts: list[Any]) -> Calls | None:
+        """The parts of a message, or the output items of OpenAI's Responses."""
+        blocks = [as_block(part) for part in parts]
         if steps := [block for block in blocks if not _is_block(block)]:
             return self._steps(steps)
-        said: list[Calls | None] = []
-        for block in blocks:
-            if block["type"] == "message":
-                said.append(self._message(block))
-            elif block["type"] in _TEXT_BLOCKS and isinstance(block.get("text"), str):
-                said.append(self.read_content(block["text"]))
-            elif block["type"] == "refusal":
-                said.append(())
+        said = [self._message(block) for block in blocks if block["type"] == "message"]
+        said += (() for block in blocks if block["type"] == "refusal")
+        texts = [block.get("text") for block in blocks if block["type"] in _TEXT_BLOCKS]
+        # A stream may have been parted anywhere, even inside a call or a tag.
+        if (text := "".join(each for each in texts if isinstance(each, str))).strip():
+            said.append(self.read_content(text))
         return _agreed([calls for calls in said if calls != ()] or said)
 
     def _steps(self, steps: Any) -> Calls:
@@ -131,21 +156,12 @@ class Envelopes:
         if not isinstance(steps, list):
             raise garbled("the steps are not a list")
         for step in steps:
-            _check_finished(step)
+            check_finished(step)
         return tuple(read_call(step, self.nesting, self.repairs) for step in steps)
 
 
-def _check_finished(value: Any) -> None:
-    """Believe a backend that says that it stopped early, however whole the rest looks."""
-    if not isinstance(value, dict):
-        return
-    if value.get("done") is False and "message" in value:
-        raise cut_off()
-    for key in _STOP_KEYS & value.keys():
-        if isinstance(value[key], str) and value[key].lower() in _UNFINISHED:
-            raise cut_off()
-    if "response_metadata" in value:
-        _check_finished(value["response_metadata"])
+def _no_plan(value: dict[str, Any]) -> bool:
+    return value.keys().isdisjoint(PLAN_KEYS)
 
 
 def _is_block(item: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
 
@@ -12,6 +13,22 @@ from intent_gate.recovery.literals import MAX_DIGITS
 from intent_gate.text import is_encodable
 
 _LARGEST = 10**MAX_DIGITS
+
+
+class _Foreign:
+    """Stands for what JSON cannot hold. Responses have such metadata: timestamps, signatures."""
+
+    def __init__(self, value: object) -> None:
+        self.failure = _not_json(f"a value of type {type(value).__name__}")
+
+
+def check_plain(value: object) -> None:
+    """Refuse a part of `to_json`'s copy if any of it was not JSON."""
+    if isinstance(value, _Foreign):
+        raise value.failure
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            check_plain(item)
 
 
 def to_json(output: object, limits: Limits) -> Any:
@@ -32,10 +49,15 @@ def to_json(output: object, limits: Limits) -> Any:
             raise too_deep(limits.nesting)
         if hasattr(value, "model_dump"):
             value = value.model_dump()
+        elif is_dataclass(value):
+            value = {field.name: getattr(value, field.name) for field in fields(value)}
         if isinstance(value, list | tuple):
             return [copy(item, depth + 1) for item in value]
         if not isinstance(value, Mapping):
-            raise _not_json(f"a value of type {type(value).__name__}")
+            foreign = _Foreign(value)
+            if depth == 0:
+                raise foreign.failure
+            return foreign
         members = {}
         for key, item in value.items():
             if not isinstance(key, str):

@@ -1,27 +1,30 @@
 """One pass over free text, from marker to marker, that collects its answers."""
 
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Container
+from typing import Any, NamedTuple
 
 from intent_gate.errors import Failure
+from intent_gate.recovery import reasoning
 from intent_gate.recovery.answers import Answer, choose
-from intent_gate.recovery.calls import ARGUMENT_KEYS, NAME_KEYS
+from intent_gate.recovery.calls import ARGUMENT_KEYS, NAME_KEYS, is_action
 from intent_gate.recovery.cursor import JSON_SPACE, cut_off
-from intent_gate.recovery.dialects import functiongemma, mistral, pythonic, xml
+from intent_gate.recovery.dialects import functiongemma, headed, mistral, pythonic, xml
 from intent_gate.recovery.envelopes import PLAN_KEYS, Calls, Envelopes
 from intent_gate.recovery.literals import Reader
-from intent_gate.recovery.markers import CALL_KEY, MARKER, REASONING_END, closer_of, ends_early
+from intent_gate.recovery.markers import CALL_KEY, MARKER, THOUGHT_END, ends_early
+from intent_gate.repairs import Repair
 
 _DIALECTS: dict[str, Callable[[Reader], Calls]] = {
     "xml": xml.read,
+    "headed": headed.read,
     "functiongemma": functiongemma.read,
     "mistral": mistral.read,
 }
 _ANSWER_KEYS = frozenset({*NAME_KEYS, *ARGUMENT_KEYS, *PLAN_KEYS, "role"})
 
 _FLAT_ASIDE = re.compile(r"\{[^{}\[\]]*\}(?!\s*[,}\]]\s*[\"'{}\]])|\[[^{}\[\]]*\]")
-_STRAY_CLOSERS = re.compile(r"(?:\s*[}\]])+")
+_STRAY_CLOSERS = re.compile(rf"(?:\s*(?!{xml.MINIMAX})[}}\]])+")
 _RUNS_ON = re.compile(
     r"""[\d"'“]|[.,]\d|\s*[\d.]*\d\s*\Z|\s*(?:,\s*)?["'“][\w .-]*["'”]\s*:|\s*,\s*\w+\s*[:=]"""
     r"|[ \t]*[*/+-][ \t]*\d|\s*,\s*[\"'“]"
@@ -31,34 +34,52 @@ _KEYWORD_FOLLOWS = re.compile(r"\s*\w+\s*=")
 _LINE_ENDS = re.compile(r"[ \t]*(?:[\r\n;,<#`]|\Z)")
 _HASH_COMMENTS = re.compile(r"(?:\s*#[^\n]*\n)+\s*")
 _BRACE = re.compile(r"[{}]")
+_LAST_WORD = re.compile(r"""(?<![\w.-])([\w.-]++)[\s:(>"'`*]*+(?:(?<=```)json\s*+)?\Z""")
+_HEADER = re.compile(r"(?:^|[<>])(?!json|assistant)[a-z][\w.-]*+[\s>]*+\Z|\w\(\s*+\Z", re.M)
 
 
-def scan(text: str, envelopes: Envelopes) -> Calls | None:
-    """The plan in a text; None if it has none."""
+class Scanned(NamedTuple):
+    calls: Calls | None
+    """None if the text has no plan."""
+    visible: str
+    """The text without its reasoning."""
+
+
+def scan(text: str, envelopes: Envelopes, actions: Container[str]) -> Scanned:
     reader = Reader(text, envelopes.nesting, envelopes.repairs)
     noted = len(reader.repairs)
-    visible = _Scan(reader, envelopes)
+    first = _Scan(reader, envelopes, actions)
     try:
-        if visible.run():
-            return choose(visible.answers, reader.repairs)
+        if first.run():
+            return first.result()
     except Failure as failure:
-        final = visible.has_reasoned or failure.reason in ("cut_off", "too_deep")
-        if final or not (end := REASONING_END.search(text, reader.position)):
+        final = first.has_reasoned or failure.reason in ("cut_off", "too_deep")
+        if final or not (end := reasoning.LONE_END.search(text, reader.position)):
             raise
         reader.position = end.end()
     # The chat template opened a reasoning block, so all up to here was a draft, whole or broken.
     reader.repairs[noted:] = ["reasoning"]
-    visible = _Scan(reader, envelopes, has_reasoned=True)
-    visible.run()
-    return choose(visible.answers, reader.repairs)
+    rest = _Scan(reader, envelopes, actions, has_reasoned=True)
+    rest.run()
+    return rest.result()
 
 
 class _Scan:
-    def __init__(self, reader: Reader, envelopes: Envelopes, has_reasoned: bool = False) -> None:
+    def __init__(
+        self,
+        reader: Reader,
+        envelopes: Envelopes,
+        actions: Container[str],
+        has_reasoned: bool = False,
+    ) -> None:
         self.answers: list[Answer] = []
         self.has_reasoned = has_reasoned
         self._reader = reader
         self._envelopes = envelopes
+        self._actions = actions
+        self._visible: list[str] = []
+        self._visible_from = self._answer_end = reader.position
+        self._may_be_react = True
         self._note = reader.repairs.append
         self._gap: str | None = None  # see Answer.gap
         self._tagged = False
@@ -83,6 +104,10 @@ class _Scan:
         self._prose(len(text))
         return True
 
+    def result(self) -> Scanned:
+        visible = "".join([*self._visible, self._reader.text[self._visible_from :]])
+        return Scanned(choose(self.answers, self._reader.repairs), visible)
+
     def _promises_more(self, tail: str) -> bool:
         if self._fence is not None:
             if not self._reader.text[self._fence :].strip() or tail.strip("`;"):
@@ -103,6 +128,10 @@ class _Scan:
             self._add(_DIALECTS[kind](reader), marked=True)
         elif kind in ("debris", "reasoning_end"):
             raise reader.fault("a tag closes or continues something that never began")
+        elif kind == "unknown_tag":
+            raise reader.fault("a tag marks a call in a form that is not known")
+        elif kind == "thought":
+            self._thought(marker)
         else:
             reader.position = marker.end()
             self._markup(marker)
@@ -134,12 +163,28 @@ class _Scan:
         elif kind == "token":
             self._note("special_token")
             self._gap, self._tagged = None, self._owed
-        else:
-            if not (end := closer_of(marker[0]).search(reader.text, reader.position)):
+        elif kind == "reasoning":
+            if (end := reasoning.end_of(marker)) is None:
                 raise cut_off()
-            self._note("reasoning" if kind == "reasoning" else "prose")
-            self.has_reasoned |= kind == "reasoning"
-            reader.position, self._gap, self._line = end.end(), None, ""
+            self.has_reasoned = True
+            self._skip(marker.start(), end, "reasoning")
+        else:
+            reader.until(f"</{marker[0][1:]}")
+            self._skip(marker.start(), reader.position, "prose")
+
+    def _thought(self, marker: re.Match[str]) -> None:
+        """ReAct's reasoning runs up to its next heading. Without one, it is prose."""
+        if self._may_be_react and (end := THOUGHT_END.search(marker.string, marker.end())):
+            self._skip(marker.start(), end.end(), "reasoning")
+        else:
+            self._may_be_react = False
+            self._prose(marker.end())
+
+    def _skip(self, start: int, end: int, repair: Repair) -> None:
+        self._note(repair)
+        self._visible.append(self._reader.text[self._visible_from : start])
+        self._reader.position = self._visible_from = self._answer_end = end
+        self._gap, self._line = None, ""
 
     def _prose(self, end: int) -> None:
         reader = self._reader
@@ -187,8 +232,22 @@ class _Scan:
         if calls is None:
             del reader.repairs[noted:]
             self._ignore("data")
+        elif self._may_be_parameters(value, calls, start):
+            raise reader.fault("an object after a name may be a call or parameters", "ambiguous")
         else:
             self._add(calls, closed=isinstance(value, dict) and "steps" in value)
+
+    def _may_be_parameters(self, value: Any, calls: Calls, start: int) -> bool:
+        """As in `schedule({"action": "alarm.remove"})`, where the call is to `schedule`."""
+        before = self._reader.text[max(self._answer_end, start - 200) : start]
+        if self._tagged or not (word := _LAST_WORD.search(before)):
+            return False
+        if any(word[1] == call.action for call in calls):
+            return False
+        has_only_a_name = isinstance(value, dict) and value.keys() & _ANSWER_KEYS <= NAME_KEYS
+        return is_action(word[1], self._actions) or (
+            has_only_a_name and bool(_HEADER.search(before))
+        )
 
     def _is_aside(self, value: Any) -> bool:
         """Whether a sentence has something in it that only looks like an answer."""
@@ -225,4 +284,4 @@ class _Scan:
         if _RUNS_ON.match(reader.text, reader.position):
             raise reader.fault("the call goes on after it has closed", "ambiguous")
         self.answers.append(Answer(calls, self._gap, marked or self._tagged, closed, mention))
-        self._gap, self._owed = "", False
+        self._gap, self._owed, self._answer_end = "", False, reader.position

@@ -24,8 +24,8 @@ def _call(reader: Reader) -> Call:
     reader.peek()
     if not (opening := reader.match(_OPENING)):
         raise reader.expected("a call")
-    if opening[1] == "print" and (inner := reader.match(_OPENING)):  # as Gemma writes it
-        call = _arguments(reader, inner[1])
+    if opening[1] == "print" and (inner := reader.match(_OPENING)):  # as Gemma and Gemini write it
+        call = _arguments(reader, inner[1].removeprefix("default_api."))
         reader.expect(")")
         return call
     return _arguments(reader, opening[1])

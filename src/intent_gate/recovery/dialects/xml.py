@@ -1,32 +1,122 @@
-"""`<function=NAME>` around Qwen's `<parameter=KEY>` elements, or around Llama's JSON."""
+"""An element for the call, around an element for each parameter, whose value is raw text."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from intent_gate.records import Call
 from intent_gate.recovery.literals import Reader
 
-_OPENING = re.compile(r"""<function=(["']?)([\w.:/-]+)\1>""")
-_PARAMETER = re.compile(r"""\s*<parameter=(["']?)([^\s<>"']+)\1>""")
-_CLOSING = re.compile(r"\s*(?:</function>|(?=</tool_call>))")
+
+class _Form(NamedTuple):
+    opening: re.Pattern[str]
+    parameter: re.Pattern[str]
+    """Captures `key`; `end`, if the closer repeats it; and `type`, if the form states one."""
+    value_end: str
+    closing: re.Pattern[str]
+
+
+def _form(opening: str, parameter: str, value_end: str, closing: str) -> _Form:
+    return _Form(re.compile(opening), re.compile(parameter), value_end, re.compile(closing))
+
+
+PREFIX = r"(?:\w{1,12}[:|]|[|｜]DSML[|｜])?"
+SUFFIX = r"(?::\w{1,12})?"
+MINIMAX = r"\]<\]minimax\[>\["
+_NAME = r"(?P<name>[\w.:/-]+)"
+_KEY = r"""(?P<key>[^\s<>"']+)"""
+_QUOTE = "[\"']?"
+
+
+def _tag(name: str) -> str:
+    return f"{PREFIX}{name}{SUFFIX}"
+
+
+_QWEN = _form(
+    rf"<function={_QUOTE}{_NAME}{_QUOTE}>",
+    rf"<parameter={_QUOTE}{_KEY}{_QUOTE}>",
+    "</parameter>",
+    rf"</function>|(?=</{PREFIX}tool_call>)",
+)
+_FORMS = (
+    _QWEN,
+    _form(  # MiniMax M2, DeepSeek V3.2 and V4, MiniCPM
+        rf"<{PREFIX}(?:invoke|function) name={_QUOTE}{_NAME}{_QUOTE}>",
+        rf"<(?P<end>{PREFIX}param(?:eter)?) name={_QUOTE}{_KEY}{_QUOTE}"
+        r'(?: string="(?P<type>true|false)")?>',
+        "</{end}>",
+        rf"</{PREFIX}(?:invoke|function)>",
+    ),
+    _form(  # MiniMax M3
+        rf'{MINIMAX}<invoke name="{_NAME}">',
+        rf"{MINIMAX}<(?!/){_KEY}>",
+        "]<]minimax[>[</{key}>",
+        rf"{MINIMAX}</invoke>",
+    ),
+    _form(  # GLM
+        rf"<{_tag('tool_call')}>\s*{_NAME}(?:<{_tag('tool_sep')}>)?",
+        rf"<{_tag('arg_key')}>{_KEY}</{_tag('arg_key')}>\s*<(?P<end>{_tag('arg_value')})>",
+        "</{end}>",
+        rf"</{_tag('tool_call')}>",
+    ),
+    _form(  # Kimi K3
+        rf'<\|open\|>call tool="{_NAME}"(?: index="\d+")?<\|sep\|>',
+        rf'<\|open\|>argument key="{_KEY}" type="(?P<type>\w+)"<\|sep\|>',
+        "<|close|>argument<|sep|>",
+        r"<\|close\|>call<\|sep\|>",
+    ),
+)
+
+START = "|".join(
+    [
+        "<function=",
+        rf"(?:{MINIMAX})?<{PREFIX}(?:invoke|function)[ ]name=",
+        rf"<{_tag('tool_call')}>(?=\s*+[\w.:/-]++\s*+<{PREFIX}(?:arg_key|tool_sep|/{PREFIX}tool_call))",
+        r"<\|open\|>call[ ]",
+    ]
+)
+
+_SPACE = re.compile(r"\s*")
 _FRAMING = re.compile(r"\A\r?\n|\r?\n\Z")
+_CDATA = re.compile(r"<!\[CDATA\[((?:(?!\]\]>).)*)\]\]>", re.DOTALL)
 
 
 def read(reader: Reader) -> tuple[Call, ...]:
-    if not (opening := reader.match(_OPENING)):
-        raise reader.expected("`<function=NAME>`")
-    reader.repairs.append("xml")
-    if reader.peek() == "{":
-        call = Call(opening[2], reader.value())
-        reader.match(_CLOSING)  # the object has closed, so the call is whole without it
-        return (call,)
+    for form in _FORMS:
+        if opening := reader.match(form.opening):
+            reader.repairs.append("xml")
+            return (_call(reader, form, opening["name"]),)
+    raise reader.expected("an element that names an action")
+
+
+def _call(reader: Reader, form: _Form, action: str) -> Call:
+    reader.match(_SPACE)
+    if form is _QWEN and reader.peek() == "{":  # as Llama writes it
+        call = Call(action, reader.value())
+        reader.match(_SPACE)
+        reader.match(form.closing)  # the object has closed, so the call is whole without it
+        return call
     parameters: dict[str, Any] = {}
-    while parameter := reader.match(_PARAMETER):
-        raw = reader.until("</parameter>")
-        if "<parameter=" in raw:
-            raise reader.fault("a parameter was not closed", "ambiguous")
-        reader.put(parameters, parameter[2], _FRAMING.sub("", raw))
-    if not reader.match(_CLOSING):
-        reader.peek()
-        raise reader.expected("`</function>`")
-    return (Call(opening[2], parameters, untyped=True),)
+    untyped = False
+    while parameter := reader.match(form.parameter):
+        parts = parameter.groupdict()
+        raw = reader.until(form.value_end.format(**parts))
+        if form.parameter.search(raw):
+            raise reader.fault("a parameter was not closed, or holds others", "ambiguous")
+        untyped |= parts.get("type") is None
+        if form is _QWEN:
+            raw = _FRAMING.sub("", raw)
+        reader.put(parameters, parts["key"], _value(raw, parts.get("type"), reader))
+        reader.match(_SPACE)
+    if not reader.match(form.closing):
+        raise reader.expected("a parameter or the end of the call")
+    return Call(action, parameters, untyped=untyped)
+
+
+def _value(raw: str, stated: str | None, reader: Reader) -> Any:
+    if stated in (None, "true", "string"):
+        return wrapped[1] if (wrapped := _CDATA.fullmatch(raw)) else raw
+    inner = Reader(raw, reader.nesting, reader.repairs)
+    value = inner.value(depth=1)
+    if inner.peek():
+        raise reader.fault("something follows a parameter's value")
+    return value
