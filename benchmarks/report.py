@@ -57,8 +57,8 @@ def fill(gate: Gate, count: int) -> None:
         {"replay_id": run.id, "position": n, "result": result.model_dump(exclude_defaults=True)}
         for n, result in enumerate(results)
     ]
-    assert gate._database is not None
-    with gate._database.write() as connection:
+    assert gate.database is not None
+    with gate.database.write() as connection:
         connection.execute(replay_cases.insert(), rows)
     assess(gate, history.pin(run.id))
 

@@ -90,8 +90,8 @@ def main():
                 gate, policy, arguments.checks, arguments.plans
             )
             seconds = time.monotonic() - began
-            gate._journal.flush()
-            rows = sum(1 for _ in read_entries(gate._database))
+            gate.journal.flush()
+            rows = sum(1 for _ in read_entries(gate.database))
 
     expected = {"allow", "confirm", "clarify", "deny", "no_action", "cut_off"}
     errors = {name: number for name, number in verdicts.items() if name not in expected}

@@ -48,22 +48,22 @@ class Gate:
         self.config = config = components.config
         self.catalog = components.catalog
         self.components = components
-        self._pipeline = Pipeline(components)
-        self._database: Database | None = None
+        self.pipeline = Pipeline(components)
+        self.database: Database | None = None
         self._tickets: Tickets | None = None
         if config.store is not None:  # only then is SQLAlchemy imported
             from intent_gate.approvals import tickets
             from intent_gate.store import database
 
-            self._database = database.Database(config.store)
-        self._journal = Journal(self._database, config, components.catalog)
-        if self._database is not None:
+            self.database = database.Database(config.store)
+        self.journal = Journal(self.database, config, components.catalog)
+        if self.database is not None:
             self._tickets = tickets.Tickets(
-                self._database, self._journal, config.approvals, components.catalog
+                self.database, self.journal, config.approvals, components.catalog
             )
-        self._shadow = Shadow(self._pipeline, self._journal)
+        self._shadow = Shadow(self.pipeline, self.journal)
         issuer = self._tickets if config.mode == "enforce" else None
-        self._intake = Intake(self._pipeline, self._journal, issuer, self._shadow.observe)
+        self._intake = Intake(self.pipeline, self.journal, issuer, self._shadow.observe)
 
     @classmethod
     def from_config(cls, path: str | os.PathLike[str] | None = None, **overrides: Any) -> Self:
@@ -81,8 +81,8 @@ class Gate:
 
     def warm(self, progress: Progress = silent) -> None:
         """Open the store, download, load and fit now, instead of inside the first utterance."""
-        if self._database is not None and self.config.mode == "enforce":
-            with self._database.read():
+        if self.database is not None and self.config.mode == "enforce":
+            with self.database.read():
                 pass
         self.components.warm(progress)
 
@@ -90,7 +90,7 @@ class Gate:
 
     def screen(self, text: str) -> Screening:
         """Whether the utterance asks for anything. Nothing is recorded."""
-        return self._pipeline.screen(utterance(text))
+        return self.pipeline.screen(utterance(text))
 
     def plan(
         self,
@@ -171,11 +171,11 @@ class Gate:
         self, id: str, *, step: int = 0, parameters: Mapping[str, Any], by: str | None = None
     ) -> Decision:
         """Set parameters, or remove them with None. A new decision takes this one's place."""
-        return Reviser(self._enforcing(), self._pipeline).revise(id, step, parameters, by)
+        return Reviser(self._enforcing(), self.pipeline).revise(id, step, parameters, by)
 
     def reply(self, id: str, text: str, *, by: str | None = None) -> Answer:
         """Apply what the person said next: yes, no, a missing value or a correction."""
-        return Reviser(self._enforcing(), self._pipeline).reply(id, text, by)
+        return Reviser(self._enforcing(), self.pipeline).reply(id, text, by)
 
     # Running
 
@@ -216,17 +216,17 @@ class Gate:
         store = self._tickets.condition() if self._tickets else Condition(ok=True, detail="none")
         parts = self.components.conditions()
         parts.update(
-            store=store, journal=self._journal.condition(), shadow=self._shadow.condition()
+            store=store, journal=self.journal.condition(), shadow=self._shadow.condition()
         )
         return Health(ok=all(part.ok for part in parts.values()), parts=parts)
 
     def close(self) -> None:
         """Finish the background work, write what is waiting, and free the model."""
         self._shadow.close()
-        self._journal.close()
+        self.journal.close()
         self.components.close()
-        if self._database is not None:
-            self._database.close()
+        if self.database is not None:
+            self.database.close()
 
     awarm = _twin(warm)
     ascreen = _twin(screen)

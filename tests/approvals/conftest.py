@@ -36,7 +36,7 @@ def wait():
     """Moves a gate's store on in time."""
 
     def wait(gate, seconds):
-        with gate._database.write() as connection:
+        with gate.database.write() as connection:
             connection.execute(update(clock).values(lead=clock.c.lead + seconds))
 
     return wait

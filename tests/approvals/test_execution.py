@@ -23,7 +23,7 @@ def statuses(outcome):
 
 def fill_up(gate):
     """From now on SQLite refuses this gate's writes, as it would on a full disk."""
-    with gate._database.write() as connection:
+    with gate.database.write() as connection:
         connection.exec_driver_sql(
             "CREATE TRIGGER full BEFORE UPDATE ON ig_tickets "
             "BEGIN SELECT RAISE(ABORT, 'database or disk is full'); END"

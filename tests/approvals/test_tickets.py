@@ -16,7 +16,7 @@ EMAIL = calls(("email.send", {"to": "Bob", "body": "pin is tangerine"}))
 
 
 def events(gate, decision):
-    (entry,) = gate._journal.entries(id=decision.id)
+    (entry,) = gate.journal.entries(id=decision.id)
     return [event.kind for event in entry.events]
 
 
@@ -194,7 +194,7 @@ def test_old_tickets_and_spent_uses_are_pruned_and_live_ones_spared(
     wait(gate, 7200)
     later = make_gate(**keys, approvals={"retention": "1h"})
     assert later.pending() == [live]
-    with later._database.read() as connection:
+    with later.database.read() as connection:
         assert connection.scalars(select(tickets.c.id)).all() == [live.id]
         assert connection.scalar(select(func.count()).select_from(uses)) == 1
     assert later.get(done.id).steps == done.steps  # the journal still has it

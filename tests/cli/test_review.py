@@ -35,7 +35,7 @@ def gate(write, make_gate, tmp_path, monkeypatch):
 @pytest.fixture
 def review(gate, cli, monkeypatch, tmp_path):
     def review(typed, *options):
-        gate._journal.flush()
+        gate.journal.flush()
         monkeypatch.setattr(sys, "stdin", io.StringIO(typed.replace("|", "\n") + "\n"))
         run = cli("review", *options)
         if run.returncode == 0:
@@ -70,9 +70,9 @@ def test_each_kind_is_offered_and_labelled_in_a_private_file(gate, review, tmp_p
 
 def test_a_decision_of_low_confidence_is_unsure(gate, review):
     for text, confidence in (("sure", 0.95), ("doubtful", 0.6)):
-        trace = gate._pipeline.start(Request(text, "cognitive.intent"), "enforce").check(LIGHTS)
+        trace = gate.pipeline.start(Request(text, "cognitive.intent"), "enforce").check(LIGHTS)
         decision = trace.decision.model_copy(update={"confidence": confidence})
-        gate._journal.record(replace(trace, decision=decision))
+        gate.journal.record(replace(trace, decision=decision))
     assert "1/1 unsure: doubtful" in review("q").stdout
 
 

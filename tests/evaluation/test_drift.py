@@ -161,7 +161,7 @@ def test_promotion_is_refused_for_falls_too_small_for_an_alarm(lab):
 
 def live(gate, days_ago, *, silent=50, failed=0, confidence=0.9, rejected=2, expired=0):
     """Journal 100 decisions. Of the prompts among them, the first are rejected, then expired."""
-    template = gate._pipeline.start(Request(None, "cognitive.intent"), "enforce").check(None)
+    template = gate.pipeline.start(Request(None, "cognitive.intent"), "enforce").check(None)
     verdicts = ["confirm"] * (100 - silent - failed) + ["no_action"] * silent + ["failed"] * failed
     for n, verdict in enumerate(verdicts):
         changes = {
@@ -170,13 +170,13 @@ def live(gate, days_ago, *, silent=50, failed=0, confidence=0.9, rejected=2, exp
             "confidence": confidence + n % 5 / 100,
             "created_at": datetime.now(UTC) - timedelta(days=days_ago),
         }
-        gate._journal.record(Trace(template.decision.model_copy(update=changes), template.request))
+        gate.journal.record(Trace(template.decision.model_copy(update=changes), template.request))
         if verdict == "confirm":
             kind = (
                 "rejected" if n < rejected else "expired" if n < rejected + expired else "approved"
             )
-            gate._journal.record_event(changes["id"], kind)
-    gate._journal.flush()
+            gate.journal.record_event(changes["id"], kind)
+    gate.journal.flush()
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,8 @@ def stopped_after(lab, gate, cases):
 
 
 def rows_by_table(gate):
-    gate._journal.flush()
-    with gate._database.read() as connection:
+    gate.journal.flush()
+    with gate.database.read() as connection:
         return {
             name: rows
             for name, table in metadata.tables.items()

@@ -110,7 +110,7 @@ def test_two_schedulers_make_up_a_missed_run_once(host, store_url, until, metric
         until(lambda: metrics().get("no_baseline"))
     assert sorted((gate.asked() for gate in gates), key=len) == [[], TALK]
     new_year = Cron.parse("0 0 1 1 *").latest(datetime.now(UTC))
-    assert ledger.RunLedger(gates[0]._database, "default").claim(new_year) is None
+    assert ledger.RunLedger(gates[0].database, "default").claim(new_year) is None
 
 
 def test_a_missed_run_waits_but_a_time_that_comes_does_not(host, until, metrics, monkeypatch):
@@ -129,7 +129,7 @@ def test_a_missed_run_waits_but_a_time_that_comes_does_not(host, until, metrics,
 def test_a_clock_that_is_set_back_repeats_nothing(host, store_url):
     gate = host(store=store_url)
     Nightly(gate).run()
-    book, now = ledger.RunLedger(gate._database, "default"), datetime.now(UTC)
+    book, now = ledger.RunLedger(gate.database, "default"), datetime.now(UTC)
     assert book.claim(now - timedelta(hours=30)) is None
     assert book.claim(now + timedelta(hours=1)).mine
 
@@ -158,7 +158,7 @@ def test_a_run_that_is_killed_again_and_again_is_broken(host, receiver, monkeypa
     gate = host(store=store_url)
     monkeypatch.setattr(ledger, "LEASE", -1)
     for _ in range(3):
-        assert ledger.RunLedger(gate._database, "default").claim(None).mine
+        assert ledger.RunLedger(gate.database, "default").claim(None).mine
     assert "killed 3 times" in Nightly(gate).run().text
     assert len(receiver.posts) == 1
 

@@ -24,7 +24,7 @@ def gate():
 
 
 def trace(gate, text):
-    return gate._pipeline.start(Request(text, "cognitive.intent"), "batch").plan()
+    return gate.pipeline.start(Request(text, "cognitive.intent"), "batch").plan()
 
 
 def steps(decision):

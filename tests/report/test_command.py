@@ -117,7 +117,7 @@ def test_curated_cases_are_nobodys_words_and_stay(make_gate, lab, html):
 
 
 def edit(gate, column, change, **key):
-    with gate._database.write() as connection:
+    with gate.database.write() as connection:
         value = connection.scalar(select(column).filter_by(**key))
         change(value)
         connection.execute(update(column.table).filter_by(**key).values({column: value}))
@@ -157,7 +157,7 @@ def test_verify_names_a_figure_that_its_cases_do_not_give(
 
 
 def test_a_pruned_baseline_is_named_as_unchecked_and_the_page_does_without(drifted, report, html):
-    with drifted._database.write() as connection:
+    with drifted.database.write() as connection:
         connection.execute(delete(replay_cases).filter_by(replay_id=1))
         connection.execute(delete(replays).filter_by(id=1))
     done = report("--verify")

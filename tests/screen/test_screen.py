@@ -50,8 +50,8 @@ def test_every_entry_point_abstains_alike_and_asks_no_planner(make_gate, tmp_pat
     decisions = gate.plan(TALK), gate.wrap(asked.append)(TALK), gate.check(SEARCH, TALK)
     assert len({(d.verdict, d.reason, d.confidence, d.steps) for d in decisions}) == 1
     assert (decisions[0].verdict, asked, model.prompts) == ("no_action", [], [])
-    gate._journal.flush()
-    (entry,) = read_entries(gate._database, id=decisions[2].id)
+    gate.journal.flush()
+    (entry,) = read_entries(gate.database, id=decisions[2].id)
     assert [call.action for call in entry.suppressed] == ["web.search"]
 
 

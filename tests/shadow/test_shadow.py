@@ -26,7 +26,7 @@ def open_gate(make_gate, tmp_path):
 
 def drained(gate):
     gate.close()
-    return list(gate._journal.entries())
+    return list(gate.journal.entries())
 
 
 class HeldModel(ScriptedModel):
@@ -264,7 +264,7 @@ def test_a_dead_model_and_store_do_not_reach_the_caller(make_gate, write):
     gate.close()
 
     assert planner("after close") is LIGHTS
-    assert "1 rows waiting" in gate._journal.condition().detail
+    assert "1 rows waiting" in gate.journal.condition().detail
 
 
 def test_without_a_model_there_is_a_verdict_and_no_comparison(open_gate):

@@ -82,11 +82,11 @@ def test_the_summary_counts_each_kind_of_disagreement(cli, config):
 def test_latency_is_given_as_percentiles(make_gate, store_url):
     gate = make_gate(store=store_url)
     for ms in range(100, 0, -1):
-        trace = gate._pipeline.start(Request("hi", "planner.rule"), "shadow").check(None)
+        trace = gate.pipeline.start(Request("hi", "planner.rule"), "shadow").check(None)
         decision = trace.decision.model_copy(update={"timings": {"total": ms + 0.001}})
-        gate._journal.record(replace(trace, decision=decision))
-    gate._journal.flush()
+        gate.journal.record(replace(trace, decision=decision))
+    gate.journal.flush()
 
-    summary = summarise(gate._database)
+    summary = summarise(gate.database)
     assert summary.planner.latency == Latency(p50_ms=50, p95_ms=95, n=100)
     assert (summary.agreement, summary.own.latency) == (None, None)

@@ -14,24 +14,26 @@ from alembic.migration import MigrationContext
 from intent_gate import Gate, errors
 from intent_gate.nightly import Nightly
 from intent_gate.store.database import Database
+from intent_gate.store.migrations import REVISIONS
 from intent_gate.store.schema import VERSION_TABLE, metadata
-from intent_gate.store.tables import journal, nightly, replays, tickets
+from intent_gate.store.tables import identity, journal, nightly, replays, tickets
 from intent_gate.testing import ScriptedModel, calls
 
 HANDLERS = {"door.open": lambda door, code=None, *, context: (door, code, context["user"])}
 
 
 def test_the_migrations_make_exactly_the_tables_that_the_code_uses(store_url):
-    assert all(module.metadata is metadata for module in (journal, nightly, replays, tickets))
+    modules = identity, journal, nightly, replays, tickets
+    assert all(module.metadata is metadata for module in modules)
     with closing(Database(store_url)) as database, database.read() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
         assert compare_metadata(context, metadata) == []
 
 
-@pytest.fixture
-def printed(cli, tmp_path, monkeypatch):
-    """What a command prints as JSON, in a folder that has the store of format 1."""
-    shutil.copytree(Path(__file__).parent / "format-1", tmp_path, dirs_exist_ok=True)
+@pytest.fixture(params=[f"format-{int(revision)}" for revision in REVISIONS])
+def printed(request, cli, tmp_path, monkeypatch):
+    """What a command prints as JSON, in a folder that has the store of one format."""
+    shutil.copytree(Path(__file__).parent / request.param, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     with closing(sqlite3.connect("gate.db")) as store, store:
         store.executescript(Path("store.sql").read_text("utf-8"))
@@ -46,11 +48,18 @@ def printed(cli, tmp_path, monkeypatch):
     return run
 
 
+def test_an_old_store_gets_the_tables_of_a_new_one(printed):
+    """If only the newest format fails here, run make_fixture.py."""
+    with closing(Database("sqlite:///gate.db")) as database, database.read() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
+        assert compare_metadata(context, metadata) == []
+
+
 def door(name, **others):
     return calls(("door.open", {"door": name, **others}))
 
 
-def test_format_1_keeps_its_journal(printed):
+def test_every_format_keeps_its_journal(printed):
     entries = printed("log")
     assert [(e["text"], e["verdict"], [v["kind"] for v in e["events"]]) for e in entries] == [
         ("[masked]", "confirm", []),
@@ -70,7 +79,7 @@ def test_format_1_keeps_its_journal(printed):
     assert (summary["compared"], summary["disagreements"]["planner_only"]) == (1, 1)
 
 
-def test_format_1_keeps_its_tickets_keys_and_rate_limits(printed):
+def test_every_format_keeps_its_tickets_keys_and_rate_limits(printed):
     ids = [entry["id"] for entry in printed("log", "--mode", "enforce")]
     cafe, other, garden, cellar, back, side, garage, attic = ids
     with Gate.from_config("gate.yaml") as gate:
@@ -94,7 +103,7 @@ def test_format_1_keeps_its_tickets_keys_and_rate_limits(printed):
             gate.execute(side, HANDLERS)
 
 
-def test_format_1_keeps_its_replays(printed):
+def test_every_format_keeps_its_replays(printed):
     runs = [(r["id"], r["assessment"]["status"], bool(r["pinned_at"])) for r in printed("runs")]
     assert runs == [(2, "healthy", False), (1, "no_baseline", True)]
     (pinned,) = printed("runs", "1")
@@ -107,7 +116,7 @@ def test_format_1_keeps_its_replays(printed):
     assert "open the front door" in Path("report.html").read_text("utf-8")
 
 
-def test_format_1_keeps_its_baseline_and_its_last_good_night(printed):
+def test_every_format_keeps_its_baseline_and_its_last_good_night(printed):
     with Gate.from_config("gate.yaml", model=ScriptedModel(calls())) as gate:
         night = Nightly(gate).run()
     assert (night.status, night.run) == ("drift", 3)

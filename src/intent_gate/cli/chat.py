@@ -45,7 +45,8 @@ def chat(
             folder = stack.enter_context(TemporaryDirectory())
             overrides = {"store": f"sqlite:///{folder}/chat.db", "mode": "enforce"}
         gate = stack.enter_context(open_gate(config, **overrides))
-        gate._enforcing()  # before the wait for the model
+        if gate.config.mode != "enforce" or gate.database is None:  # before the wait for the model
+            raise UsageError("with `store: null` or in `mode: shadow` nothing is answered or run")
         warm(gate)
         rehearsal = dict.fromkeys(gate.catalog, lambda **_: "rehearsed, with no effect")
         conversation = Conversation(gate, rehearsal if real is None else real, known)

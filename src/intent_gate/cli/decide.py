@@ -91,7 +91,7 @@ def _plan_batch(utterances: list[str], context: dict[str, Any], config: Path | N
         if utterances:
             warm(gate)
         for text in utterances:
-            run = gate._pipeline.start(Request(text, MODEL_SOURCE, context), "batch")
+            run = gate.pipeline.start(Request(text, MODEL_SOURCE, context), "batch")
             say_json(run.plan().decision)
 
 

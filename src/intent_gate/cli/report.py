@@ -47,7 +47,7 @@ def report(
     verified = None
     with open_gate(config, model=None) as gate:
         if check:
-            history = None if matrix and gate._database is None else History.of(gate)
+            history = None if matrix and gate.database is None else History.of(gate)
             verified = verify(history, load_matrix(matrix) if matrix else None)
             output = None if verified.mismatches else output
         else:

@@ -39,7 +39,7 @@ def review(
         if name not in KINDS:
             raise UsageError(f"--kind cannot be `{name}`; {suggest(name, KINDS)}")
     with open_gate(config) as gate:
-        entries = gate._journal.entries(newest_first=True, since=parse_time(since, "--since"))
+        entries = gate.journal.entries(newest_first=True, since=parse_time(since, "--since"))
         with open_labels(output, gate.catalog) as labels:
             candidates, redacted = choose(
                 entries, labels.seen, kinds=kind or KINDS, limit=limit, unsure=unsure, seed=seed
@@ -51,7 +51,7 @@ def review(
                 return
             try:
                 with suppress(EOFError):
-                    Labeller(gate.catalog, gate._pipeline.validator, labels).walk(candidates)
+                    Labeller(gate.catalog, gate.pipeline.validator, labels).walk(candidates)
             finally:
                 say()
                 say(f"Rows added to {output}: {labels.added}.")

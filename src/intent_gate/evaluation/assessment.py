@@ -27,7 +27,7 @@ def assess(gate: "Gate", replay: Replay, *, config_path: Path | None = None) -> 
         findings += drift.below_floors(replay.report, config.floors)
         notes += _unmeasured(replay)
         if history is not None and config.traffic is not None:
-            shifts, note = traffic.review(gate._journal, config.traffic, datetime.now(UTC))
+            shifts, note = traffic.review(gate.journal, config.traffic, datetime.now(UTC))
             findings += shifts
             notes.append(note)
 

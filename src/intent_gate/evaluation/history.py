@@ -28,9 +28,9 @@ class History:
 
     @classmethod
     def of(cls, gate: "Gate") -> Self:
-        if gate._database is None:
+        if gate.database is None:
             raise UsageError("replays are not stored, because the config says `store: null`")
-        return cls(gate._database)
+        return cls(gate.database)
 
     def runs(self, job: str | None = None, limit: int | None = None) -> list[ReplaySummary]:
         """Newest first."""

@@ -56,7 +56,7 @@ def run_replay(
     if planner is None and components.model is None:
         raise UsageError("the config says `model: null`, so a replay needs --planner")
     dataset = dataset or Dataset.default(config, components.catalog)
-    history = None if gate._database is None else History(gate._database)
+    history = None if gate.database is None else History(gate.database)
     hashed = config.journal.text == "hash" and not dataset.public
     items = dataset.items(os.environ.get(config.journal.key_env, "") if hashed else "")
 
@@ -144,7 +144,7 @@ def replay_case(
     planner: Planner | None = None,
     loop: asyncio.Runner | None = None,
 ) -> CaseResult:
-    pipeline, masker = gate._pipeline, gate._journal.masker
+    pipeline, masker = gate.pipeline, gate.journal.masker
     if item.catalog is not None:
         config = gate.config
         pipeline = Pipeline(Components(config, item.catalog, gate.components.model))

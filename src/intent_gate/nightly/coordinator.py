@@ -18,7 +18,7 @@ from intent_gate.nightly.webhook import Webhook
 from intent_gate.progress import Progress, silent
 from intent_gate.store.database import Database
 
-KILLS = 3
+MAX_KILLS = 3
 """A run that has lost this many processes is broken. Resumed for ever, it would tell nobody."""
 
 _LEVELS = {"healthy": logging.INFO, "drift": logging.ERROR, "broken": logging.ERROR}
@@ -39,7 +39,7 @@ class Coordinator:
         self.metrics = Metrics(config, self._ledger)
         self.stop = threading.Event()
 
-    def attend(self, due: datetime | None) -> None:
+    def run_due(self, due: datetime | None) -> None:
         """Do the run for `due`, unless it is done or in other hands, and send what is unsent."""
         try:
             if due is not None and due != self._done:
@@ -53,7 +53,7 @@ class Coordinator:
                 self._without_store(error)
         self._publish()
 
-    def now(self, progress: Progress) -> NightlyResult | None:
+    def run_now(self, progress: Progress) -> NightlyResult | None:
         """A run at once, or the one that is under way. None if it is stopped first."""
         result, awaited = None, None
         try:
@@ -73,7 +73,7 @@ class Coordinator:
 
     def _run(self, claim: RunClaim, progress: Progress) -> NightlyResult | None:
         log.event("nightly_started", name=self._name)
-        if claim.kills >= KILLS:
+        if claim.kills >= MAX_KILLS:
             why = f"the run's process was killed {claim.kills} times, perhaps for want of memory"
             result = job.without_replay(self._name, "broken", why, datetime.now(UTC))
         else:

@@ -38,14 +38,14 @@ class Nightly:
 
     def __init__(self, gate: Gate) -> None:
         config = gate.config.nightly
-        if gate._database is None:
+        if gate.database is None:
             raise UsageError("the nightly job needs a store, and the config says `store: null`")
         if gate.components.model is None and config.planner is None:
             raise UsageError("the config says `model: null`, so the job needs `nightly.planner`")
         zone = ZoneInfo(config.timezone) if config.timezone else get_localzone()
         self._config = config
         self._cron = Cron.parse(config.cron, zone)
-        self._coordinator = Coordinator(config, gate._database, *self._source(gate))
+        self._coordinator = Coordinator(config, gate.database, *self._source(gate))
         self._working = threading.Lock()
         self._running: ExitStack | None = None
         self._started_by: int | None = None
@@ -63,7 +63,7 @@ class Nightly:
         """Run now, in this thread, or join a run that is under way. None if `stop` ends it."""
         self._refuse_if_stopped()
         with self._working:
-            return self._coordinator.now(progress)
+            return self._coordinator.run_now(progress)
 
     def start(self) -> None:
         """Keep to the schedule in the background, and serve the metrics, until `stop`."""
@@ -116,7 +116,7 @@ class Nightly:
             due, wait = self._cron.latest(datetime.now(UTC)), settled - monotonic()
             try:
                 with self._working:
-                    self._coordinator.attend(due if due >= since or wait <= 0 else None)
+                    self._coordinator.run_due(due if due >= since or wait <= 0 else None)
             except Exception as error:  # tomorrow's run must not die with today's
                 log.event("fault", logging.ERROR, reason="nightly", error=type(error).__name__)
             bell.wait(min(PATROL, max(settled - monotonic(), 0)) if wait > 0 else PATROL)

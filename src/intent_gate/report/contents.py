@@ -40,7 +40,7 @@ class Contents:
 
 def gather(gate: "Gate", run_id: int | None, matrix: MatrixResult | None) -> Contents:
     found = [] if matrix is None else comparisons.of_matrix(matrix)
-    database = gate._database
+    database = gate.database
     run = baseline = trend = None
     finished: list[ReplaySummary] = []
     withheld = 0

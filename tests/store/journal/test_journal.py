@@ -41,12 +41,12 @@ def shared_pipeline():
 
 
 def entries(gate, **filters):
-    return list(gate._journal.entries(**filters))
+    return list(gate.journal.entries(**filters))
 
 
 def trace_of(gate, output=LIGHTS, text="kitchen lights off", **changes):
     request = Request(text, "cognitive.intent", {"user": "u1"})
-    trace = gate._pipeline.start(request, "enforce").check(output)
+    trace = gate.pipeline.start(request, "enforce").check(output)
     return replace(trace, decision=trace.decision.model_copy(update=changes))
 
 
@@ -69,7 +69,7 @@ def test_each_decision_is_one_row_and_one_event_without_private_text(make_gate, 
 def test_an_entry_gives_back_the_plan_that_was_judged(make_gate, store_url):
     gate = make_gate(store=store_url)
     trace = trace_of(gate, f"```json\n{LIGHTS}\n```", "lights off")
-    gate._journal.record(trace)
+    gate.journal.record(trace)
 
     [entry] = entries(gate)
     assert entry.plan == trace.plan
@@ -81,8 +81,8 @@ def test_a_row_and_its_event_go_with_their_transaction(make_gate, store_url):
     gate = make_gate(store=store_url)
 
     def abandon():
-        with gate._database.write() as conn:
-            gate._journal.record(trace_of(gate), conn)
+        with gate.database.write() as conn:
+            gate.journal.record(trace_of(gate), conn)
             raise KeyError
 
     with capture_logs() as logs, pytest.raises(KeyError):
@@ -107,8 +107,8 @@ def test_awkward_text_and_context_are_stored(make_gate, store_url):
     gate = make_gate(store=store_url)
     context = {"user": "a\0b", "lock": object(), "nan": float("nan")}
     for text in ("nul \0 '); --", "lone \ud800", "x" * 5000):
-        run = gate._pipeline.start(Request(text, "odd\0source", context), "enforce")
-        gate._journal.record(run.check("\ud800\0"))
+        run = gate.pipeline.start(Request(text, "odd\0source", context), "enforce")
+        gate.journal.record(run.check("\ud800\0"))
 
     found = entries(gate, source="odd\0source")
     assert [entry.text for entry in found] == ["nul \0 '); --", "lone \\ud800", None]
@@ -137,7 +137,7 @@ def test_pages_miss_and_repeat_nothing_among_equal_times(make_gate, store_url, m
     early, late = ago(hours=2), ago(hours=1)
     traces = [trace_of(gate, created_at=at) for at in [late] * 7 + [early] * 4]
     for trace in traces:
-        gate._journal.record(trace)
+        gate.journal.record(trace)
     ids = [trace.decision.id for trace in traces[7:] + traces[:7]]
 
     assert [e.id for e in entries(gate)] == ids
@@ -169,19 +169,19 @@ def test_rows_wait_out_an_outage_and_those_lost_are_counted(make_gate, tmp_path,
     held, _ = gate.check(None), gate.check(None)
 
     assert held.verdict == "no_action"
-    assert not gate._journal.condition().ok
-    assert "1 rows waiting, 1 lost" in gate._journal.condition().detail
+    assert not gate.journal.condition().ok
+    assert "1 rows waiting, 1 lost" in gate.journal.condition().detail
 
     obstacle.unlink()
     assert [entry.id for entry in entries(gate)] == [held.id]
-    assert gate._journal.condition().ok
+    assert gate.journal.condition().ok
 
 
 def test_a_batch_that_is_sent_twice_is_stored_once(make_gate, store_url):
     gate = make_gate(store=store_url)
     trace = trace_of(gate)
     for _ in range(2):
-        gate._journal.record(trace)
+        gate.journal.record(trace)
         assert len(entries(gate)) == 1
 
 
@@ -209,7 +209,7 @@ assert "sqlalchemy" not in sys.modules
 
 
 def stored_and_accounted_size(gate):
-    with gate._database.read() as conn:
+    with gate.database.read() as conn:
         stored = sum(conn.scalar(select(func.sum(t.c.size))) or 0 for t in (decisions, events))
         return stored, conn.scalar(select(usage.c.size))
 
@@ -218,8 +218,8 @@ def test_old_entries_go_with_their_events_on_the_next_write(make_gate, store_url
     earlier = make_gate(store=store_url, journal={"retention": None})
     old, recent = (trace_of(earlier, created_at=ago(days=days)) for days in (31, 29))
     for trace in (old, recent):
-        earlier._journal.record(trace)
-        earlier._journal.record_event(trace.decision.id, "rejected")
+        earlier.journal.record(trace)
+        earlier.journal.record_event(trace.decision.id, "rejected")
     earlier.close()
 
     gate = make_gate(store=store_url, journal={"retention": "30d"})
@@ -227,7 +227,7 @@ def test_old_entries_go_with_their_events_on_the_next_write(make_gate, store_url
     gate.close()
 
     assert [entry.id for entry in entries(gate)] == [recent.decision.id, new.id]
-    with gate._database.read() as conn:
+    with gate.database.read() as conn:
         assert conn.scalars(select(events.c.decision_id)).all() == [recent.decision.id]
     stored, accounted = stored_and_accounted_size(gate)
     assert stored == accounted

@@ -36,7 +36,7 @@ def recorded(make_gate, sqlite_url, monkeypatch):
             script_screen(monkeypatch, gate, screening)
         decision = gate.check(output, text, context=context)
         gate.close()
-        return next(gate._journal.entries(id=decision.id))
+        return next(gate.journal.entries(id=decision.id))
 
     return record
 
@@ -106,7 +106,7 @@ def test_a_model_that_fails_on_a_sensitive_request_leaves_no_utterance(
     screening = Screening(abstain=False, reason="request", actions=("email.send",))
     script_screen(monkeypatch, gate, screening)
     gate.plan(SAID)
-    assert [entry.text for entry in gate._journal.entries()] == ["[masked]"]
+    assert [entry.text for entry in gate.journal.entries()] == ["[masked]"]
 
 
 def test_a_secret_that_only_the_gate_noticed_is_masked_in_the_planners_plan(
@@ -116,7 +116,7 @@ def test_a_secret_that_only_the_gate_noticed_is_masked_in_the_planners_plan(
     gate.shadow(lambda text: calls(("web.search", {"query": text})))(SAID)
     gate.close()
 
-    [entry] = gate._journal.entries()
+    [entry] = gate.journal.entries()
     assert entry.steps[0].parameters == {"query": "email sam that [masked] please"}
     assert b"ebra" not in on_disk()
 
@@ -175,11 +175,11 @@ def test_a_closed_ticket_and_its_events_leave_no_secret(make_gate, sqlite_url, o
     assert decision.steps[0].parameters["body"] == SECRET
     gate.approve(decision.id, by="tablet")
     gate.execute(decision.id, {"email.send": send})
-    gate._journal.record_event(decision.id, "noted", detail={"step": 0, "note": SECRET})
+    gate.journal.record_event(decision.id, "noted", detail={"step": 0, "note": SECRET})
     gate.close()
 
     assert b"ebra" not in on_disk()
-    [entry] = gate._journal.entries()
+    [entry] = gate.journal.entries()
     assert entry.events[-1].detail == {"step": 0, "note": "[masked]"}
 
 
@@ -215,7 +215,7 @@ def test_a_secret_that_was_edited_away_stays_masked_in_the_context(make_gate, sq
     decision = gate.check(EMAIL, SAID, context={"user": "u1", "heard": SAID})
     for body in ("hello", "goodbye"):
         decision = gate.revise(decision.id, parameters={"body": body})
-        entry = next(gate._journal.entries(id=decision.id))
+        entry = next(gate.journal.entries(id=decision.id))
         assert (entry.text, entry.context) == ("[masked]", {"user": "u1", "heard": "[masked]"})
         assert {"text", "context"} <= set(entry.redacted)
 

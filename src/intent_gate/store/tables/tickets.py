@@ -28,7 +28,8 @@ tickets = Table(
     Column("deadline", Double, nullable=False),
     Column("ended", Double, index=True),
     Index(None, "state", "deadline"),
-    Index(None, "session", "state"),
+    Index(None, "state", "created", "id"),
+    Index(None, "session", "state", "created", "id"),
 )
 
 uses = Table(

@@ -1,0 +1,30 @@
+"""Format 2. After an edit, remake its test store: `python tests/store/make_fixture.py`."""
+
+from uuid import uuid4
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    _identify_the_store()
+    _index_tickets_by_age()
+
+
+def _identify_the_store() -> None:
+    identity = op.create_table(
+        "ig_identity",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("writes", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("ig_identity_pk")),
+    )
+    op.bulk_insert(identity, [{"id": uuid4().hex, "writes": 0}])
+
+
+def _index_tickets_by_age() -> None:
+    op.drop_index(op.f("ig_tickets_session_state_ix"), "ig_tickets")
+    for columns in (["state", "created", "id"], ["session", "state", "created", "id"]):
+        op.create_index(op.f(f"ig_tickets_{'_'.join(columns)}_ix"), "ig_tickets", columns)

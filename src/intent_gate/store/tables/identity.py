@@ -1,0 +1,13 @@
+"""What tells a store from another one in its place, and from an older copy of itself."""
+
+from sqlalchemy import BigInteger, Column, Table, Text
+
+from intent_gate.store.schema import metadata
+
+# One row, which the migration adds.
+identity = Table(
+    "ig_identity",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("writes", BigInteger, nullable=False),
+)
