@@ -3,15 +3,16 @@
 import functools
 import os
 from asyncio import to_thread
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
-from typing import TYPE_CHECKING, Any, ParamSpec, Self, TypeVar, overload
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Mapping
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar, overload
 
 from intent_gate.approvals import execution
 from intent_gate.approvals.arguments import utterance
 from intent_gate.approvals.handlers import Handlers
 from intent_gate.approvals.intake import Intake
-from intent_gate.approvals.records import Answer, Outcome, Ticket
+from intent_gate.approvals.records import WAITING, Answer, Outcome, State, Ticket
 from intent_gate.approvals.revision import Reviser
+from intent_gate.approvals.workers import Lane, Workers
 from intent_gate.approvals.wrapping import Context, Session, Wrapping
 from intent_gate.catalog import Catalog
 from intent_gate.components import Components
@@ -31,12 +32,15 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def _twin(method: Callable[P, R]) -> Callable[P, Coroutine[Any, Any, R]]:
-    """The async form of a blocking method, which runs it in a worker thread."""
+def _twin(
+    lane: Lane, method: Callable[Concatenate["Gate", P], R]
+) -> Callable[Concatenate["Gate", P], Coroutine[Any, Any, R]]:
+    """The async form of a blocking method, which runs it on one of a lane's threads."""
 
     @functools.wraps(method)
-    async def twin(*args: P.args, **kwargs: P.kwargs) -> R:
-        return await to_thread(method, *args, **kwargs)
+    async def twin(self: "Gate", /, *args: P.args, **kwargs: P.kwargs) -> R:
+        async with self._workers.call() as call:
+            return await call.run(lane, method, self, *args, **kwargs)
 
     return twin
 
@@ -61,6 +65,7 @@ class Gate:
             self._tickets = tickets.Tickets(
                 self.database, self.journal, config.approvals, components.catalog
             )
+        self._workers = Workers(config.queue.size)
         self._shadow = Shadow(self.pipeline, self.journal)
         issuer = self._tickets if config.mode == "enforce" else None
         self._intake = Intake(self.pipeline, self.journal, issuer, self._shadow.observe)
@@ -151,7 +156,8 @@ class Gate:
         `context` and `session` may be functions of the planner's own arguments.
         """
         always_call = self.config.mode == "shadow"
-        return Wrapping(self._intake, source, context, session, always_call).around(planner)
+        wrapping = Wrapping(self._intake, self._workers, source, context, session, always_call)
+        return wrapping.around(planner)
 
     def shadow(
         self, planner: Callable[P, R], *, source: str = MODEL_SOURCE, context: Context = None
@@ -185,7 +191,8 @@ class Gate:
 
     async def aexecute(self, id: str, handlers: Handlers | None = None) -> Outcome:
         """`execute`, with async handlers awaited on this loop and others run in a thread."""
-        return await execution.aexecute(self._enforcing(), self.components, id, handlers)
+        async with self._workers.call() as call:
+            return await execution.aexecute(call, self._enforcing(), self.components, id, handlers)
 
     def resolve(
         self, id: str, *, ran: bool, step: int | None = None, by: str | None = None
@@ -203,46 +210,66 @@ class Gate:
         """A decision with the state of its ticket."""
         return self._stored().load(id).ticket()
 
-    def pending(self, session: str | None = None) -> list[Decision]:
-        """The decisions that wait for a person's answer, oldest first."""
-        return [ticket.decision for ticket in self._stored().pending(session)]
+    def tickets(
+        self,
+        states: Collection[State],
+        session: str | None = None,
+        *,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> list[Ticket]:
+        """The tickets in any of these states, oldest first.
 
-    def unresolved(self, session: str | None = None) -> list[Ticket]:
+        For a page, give a `limit`, and as `after` the id of the last one on the page before.
+        """
+        return self._stored().page(states, session, limit, after)
+
+    def pending(
+        self, session: str | None = None, *, limit: int | None = None, after: str | None = None
+    ) -> list[Decision]:
+        """The decisions that wait for a person's answer, oldest first."""
+        return [t.decision for t in self.tickets(WAITING, session, limit=limit, after=after)]
+
+    def unresolved(
+        self, session: str | None = None, *, limit: int | None = None, after: str | None = None
+    ) -> list[Ticket]:
         """The tickets that were claimed and have no outcome yet: running, or cut off by a crash."""
-        return self._stored().unresolved(session)
+        return self.tickets(["claimed"], session, limit=limit, after=after)
 
     def health(self) -> Health:
         """The state of each part. This writes to the store, and loads no model."""
         store = self._tickets.condition() if self._tickets else Condition(ok=True, detail="none")
         parts = self.components.conditions()
-        parts.update(
-            store=store, journal=self.journal.condition(), shadow=self._shadow.condition()
-        )
+        parts.update(store=store, journal=self.journal.condition(), shadow=self._shadow.condition())
         return Health(ok=all(part.ok for part in parts.values()), parts=parts)
 
     def close(self) -> None:
         """Finish the background work, write what is waiting, and free the model."""
+        self._workers.close()
         self._shadow.close()
         self.journal.close()
         self.components.close()
         if self.database is not None:
             self.database.close()
 
-    awarm = _twin(warm)
-    ascreen = _twin(screen)
-    aplan = _twin(plan)
-    acheck = _twin(check)
-    aapprove = _twin(approve)
-    areject = _twin(reject)
-    arevise = _twin(revise)
-    areply = _twin(reply)
-    aresolve = _twin(resolve)
-    aget = _twin(get)
-    aticket = _twin(ticket)
-    apending = _twin(pending)
-    aunresolved = _twin(unresolved)
-    ahealth = _twin(health)
-    aclose = _twin(close)
+    async def aclose(self) -> None:
+        await to_thread(self.close)  # not on the gate's own threads, which it waits for
+
+    awarm = _twin("planning", warm)
+    aplan = _twin("planning", plan)
+    ascreen = _twin("checking", screen)
+    acheck = _twin("checking", check)
+    aapprove = _twin("answering", approve)
+    areject = _twin("answering", reject)
+    arevise = _twin("answering", revise)
+    areply = _twin("answering", reply)
+    aresolve = _twin("answering", resolve)
+    ahealth = _twin("answering", health)
+    aget = _twin("reading", get)
+    aticket = _twin("reading", ticket)
+    atickets = _twin("reading", tickets)
+    apending = _twin("reading", pending)
+    aunresolved = _twin("reading", unresolved)
 
     def __enter__(self) -> Self:
         return self

@@ -4,13 +4,13 @@ import json
 import logging
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from itertools import starmap
 from time import monotonic, perf_counter
 from typing import Any
 
-from intent_gate import log, messages
+from intent_gate import cancellation, log, messages
 from intent_gate.components import Components
 from intent_gate.decision import (
     MODEL_SOURCE,
@@ -128,7 +128,7 @@ class Run:
     def _budget(self) -> CallBudget:
         """The clock starts once the parts are loaded: a first download is not a slow answer."""
         self._deadline = self._deadline or monotonic() + self._components.config.queue.deadline
-        return CallBudget(self._deadline, self._request.background)
+        return _Cancellable(self._deadline, self._request.background)
 
     @contextmanager
     def _loading(self, reason: str) -> Iterator[None]:
@@ -270,6 +270,18 @@ class Run:
 
     def _stage(self, name: str) -> "_Stopwatch":
         return _Stopwatch(self._timings, name)
+
+
+@dataclass(frozen=True)
+class _Cancellable(CallBudget):
+    """Runs out early if the caller stops waiting, so that the model does not work for nobody."""
+
+    caller: cancellation.Cancellation = field(default_factory=cancellation.current)
+
+    def remaining(self) -> float:
+        if self.caller.is_cancelled:
+            raise Failure("deadline_exceeded", "the caller stopped waiting")
+        return super().remaining()
 
 
 class _Stopwatch:

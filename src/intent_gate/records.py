@@ -99,6 +99,8 @@ class Request:
     """Background work waits for the model until no live call wants it."""
     holds_secret: bool = False
     """The text may hold a sensitive value that was edited away, so no mask could look for it."""
+    replaced: tuple[Call, ...] = ()
+    """Values that were edited away. They are as private as those that took their place."""
 
 
 @dataclass(frozen=True, slots=True)

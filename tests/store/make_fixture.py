@@ -15,7 +15,9 @@ from intent_gate import Gate
 from intent_gate.store.migrations import REVISIONS
 
 NEWEST = int(REVISIONS[-1])
-HEADING = f"-- A store of format {NEWEST}, made by make_fixture.py. Once released, it never changes."
+HEADING = (
+    f"-- A store of format {NEWEST}, made by make_fixture.py. Fixed once released."
+)
 
 
 def fill(gate):

@@ -22,24 +22,27 @@ _READ, _START, _ADVANCE = select(clock), insert(clock).values(id=1), update(cloc
 @dataclass(frozen=True, slots=True)
 class Tick:
     now: float
+    asked_at: float
+    """On the monotonic clock, a moment no later than `now`."""
     lost: bool = False
     """The wall clock went back, and nothing can tell how much time has really passed."""
 
 
-def tick(connection: Connection) -> Tick:
-    """Read the clock and move it on. The caller holds the write lock."""
+def tick(connection: Connection, *, advance: bool) -> Tick:
+    """Read the clock. To `advance` it too, the caller holds the write lock."""
+    last, asked_at = connection.execute(_READ).first(), time.monotonic()
     wall, uptime, boot = wall_time(connection), time.monotonic(), boot_id()
-    reading = {"wall": wall, "uptime": uptime, "boot": boot}
-    if (last := connection.execute(_READ).first()) is None:
-        connection.execute(_START, {**reading, "lead": 0})
-        return Tick(wall)
-    # Within one boot, the monotonic clock is a witness that at least this much time has passed.
-    witnessed = last.boot == boot
-    setback = last.wall + (max(uptime - last.uptime, 0) if witnessed else 0) - wall
-    went_back = setback > _JITTER
-    lead = last.lead + (setback if went_back else 0)
-    connection.execute(_ADVANCE, {**reading, "lead": lead})
-    return Tick(wall + lead, lost=went_back and not witnessed)
+    lead, lost = 0.0, False
+    if last is not None:
+        # Within one boot, the monotonic clock is a witness that at least this much time has passed.
+        witnessed = last.boot == boot
+        setback = last.wall + (max(uptime - last.uptime, 0) if witnessed else 0) - wall
+        went_back = setback > _JITTER
+        lead, lost = last.lead + (setback if went_back else 0), went_back and not witnessed
+    if advance:
+        reading = {"wall": wall, "uptime": uptime, "boot": boot, "lead": lead}
+        connection.execute(_START if last is None else _ADVANCE, reading)
+    return Tick(wall + lead, asked_at, lost)
 
 
 def wall_time(connection: Connection) -> float:

@@ -2,132 +2,63 @@
 
 from __future__ import annotations
 
-import asyncio
-import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
-from time import monotonic
-from typing import TYPE_CHECKING, Any, NoReturn
+from functools import partial
+from typing import TYPE_CHECKING, NoReturn
 
-from intent_gate import log
-from intent_gate.approvals.handlers import Bound, Handlers, bind, in_event_loop, is_async
-from intent_gate.approvals.records import Outcome, Status, StepOutcome
+from intent_gate.approvals.claim import Claim
+from intent_gate.approvals.handlers import Handlers, bind, in_event_loop, is_async
+from intent_gate.approvals.records import Outcome
 from intent_gate.components import Components
-from intent_gate.errors import GateError, UsageError
+from intent_gate.errors import UsageError
 from intent_gate.policy import Policy
 from intent_gate.records import Plan, Ruling, ValidCall
 
 if TYPE_CHECKING:
-    from intent_gate.approvals.ledger import Ledger, Stored
+    from intent_gate.approvals.ledger import Ledger
+    from intent_gate.approvals.snapshot import Stored
     from intent_gate.approvals.tickets import Tickets
+    from intent_gate.approvals.workers import AsyncCall
 
 
 def execute(
     tickets: Tickets, components: Components, ticket_id: str, handlers: Handlers | None
 ) -> Outcome:
     claim = _claim(tickets, components, ticket_id, handlers, blocks_loop=in_event_loop())
-    while call := claim.next_call():
-        try:
-            claim.returned(call.call())
-        except Exception as error:
-            claim.raised(error)
-        except BaseException:
-            claim.interrupted()
-            raise
-        finally:
+    try:
+        while step := claim.next_call():
+            with claim.noting_failure():
+                claim.begin()
+                claim.returned(step.call())
             claim.record()
+    except BaseException:
+        claim.abandon()
+        raise
     return claim.outcome()
 
 
 async def aexecute(
-    tickets: Tickets, components: Components, ticket_id: str, handlers: Handlers | None
+    call: AsyncCall,
+    tickets: Tickets,
+    components: Components,
+    ticket_id: str,
+    handlers: Handlers | None,
 ) -> Outcome:
-    claim = await asyncio.to_thread(
-        _claim, tickets, components, ticket_id, handlers, blocks_loop=False
+    """If `call` is cancelled, it abandons the claim."""
+    claim = await call.run(
+        "answering", _claim, tickets, components, ticket_id, handlers, blocks_loop=False
     )
-    while call := claim.next_call():
-        try:
-            claim.returned(await call.acall())
-        except Exception as error:
-            claim.raised(error)
-        except BaseException:
-            claim.interrupted()
-            raise
-        finally:
-            await asyncio.to_thread(claim.record)
+    while step := claim.next_call():
+        with claim.noting_failure():
+            if is_async(step.handler):
+                claim.begin()
+            else:  # it begins only once it has a thread
+                step = replace(step, handler=partial(claim.call_in_thread, step.handler))
+            claim.returned(await step.acall())
+        await call.run("answering", claim.record)
     return claim.outcome()
-
-
-class Claim:
-    """The sole right to run a ticket's steps, and how far they have come.
-
-    The claim covers the whole plan, so a store that fails now cannot strand it half way.
-    """
-
-    def __init__(self, tickets: Tickets, stored: Stored, calls: list[Bound], left: float) -> None:
-        self._tickets = tickets
-        self._decision = stored.decision
-        self._calls = calls
-        self._deadline = monotonic() + left
-        self._outcomes: list[StepOutcome] = []
-        self._recorded = True
-
-    def next_call(self) -> Bound | None:
-        return None if self._finished else self._calls[len(self._outcomes)]
-
-    def returned(self, result: Any) -> None:
-        self._add("done", result=result)
-        if monotonic() >= self._deadline:
-            self._skip_rest("the ticket expired")
-
-    def raised(self, error: Exception) -> None:
-        self._add("failed", error=f"{type(error).__name__}: {error}", exception=error)
-        self._skip_rest("an earlier step failed")
-
-    def interrupted(self) -> None:
-        self._add("unknown")
-        self._skip_rest("an earlier step was interrupted")
-
-    def record(self) -> None:
-        if not (self._recorded or self._finished):
-            return  # a dead store may be slow to say so, and is tried once more at the end
-        try:
-            with self._tickets.ledger() as ledger:
-                self._write(ledger)
-        except Exception as error:  # whatever broke, the caller must learn what has run
-            self._recorded = False
-            fault = str(error) if isinstance(error, GateError) else type(error).__name__
-            log.event("outcome_not_recorded", logging.ERROR, id=self._decision.id, error=fault)
-        else:
-            self._recorded = True
-
-    def outcome(self) -> Outcome:
-        return Outcome(id=self._decision.id, steps=tuple(self._outcomes), recorded=self._recorded)
-
-    @property
-    def _finished(self) -> bool:
-        return len(self._outcomes) == len(self._calls)
-
-    def _write(self, ledger: Ledger) -> None:
-        steps = ledger.load(self._decision.id).row.progress
-        if any(step["status"] != "unknown" for step in steps[len(self._outcomes) :]):
-            self._skip_rest("a person resolved the ticket")  # and may be doing the rest by hand
-        for index, outcome in enumerate(self._outcomes):
-            if outcome.status in ("done", "failed") or steps[index]["status"] == "unknown":
-                # An exception's message may quote a sensitive value, so only its type is stored.
-                error = type(outcome.exception).__name__ if outcome.exception else outcome.error
-                steps[index] = {"status": outcome.status, "error": error}
-        ledger.progress(self._decision.id, steps)
-
-    def _add(self, status: Status, **fields: Any) -> None:
-        step = self._decision.steps[len(self._outcomes)]
-        outcome = StepOutcome(action=step.action, call_id=step.call_id, status=status, **fields)
-        self._outcomes.append(outcome)
-
-    def _skip_rest(self, why: str) -> None:
-        while not self._finished:
-            self._add("skipped", error=why)
 
 
 def _claim(
@@ -155,7 +86,9 @@ def _claim(
         if blocks_loop and any(is_async(call.handler) for call in calls):
             raise UsageError("inside an event loop, async handlers need `await gate.aexecute(…)`")
         ledger.claim(ticket_id, rulings)
-        return Claim(tickets, stored, calls, stored.row.deadline - ledger.now)
+        claim = Claim(tickets, stored, calls, ledger.seconds_left(stored))
+        ledger.undo.append(claim.abandon)
+        return claim
 
 
 def _plan(stored: Stored) -> Plan:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from intent_gate.approvals.arguments import label, utterance
@@ -17,7 +18,7 @@ from intent_gate.records import Call, Request, Trace
 from intent_gate.text import is_encodable
 
 if TYPE_CHECKING:
-    from intent_gate.approvals.ledger import Stored
+    from intent_gate.approvals.snapshot import Stored
     from intent_gate.approvals.tickets import Tickets
 
 
@@ -77,26 +78,33 @@ class Reviser:
 
     def _decide(self, stored: Stored, changes: Changes) -> Trace:
         old = stored.decision
-        calls = []
+        calls, replaced = [], list(stored.replaced)
         for index, step in enumerate(old.steps):
             new = {name: value for (at, name), value in changes.items() if at == index}
             merged = {**thaw(step.parameters), **new}
             kept = {k: value for k, value in merged.items() if value is not None or k not in new}
             calls.append(Call(step.action, kept, step.call_id))
+            if gone := {k: thaw(value) for k, value in step.parameters.items() if k in new}:
+                replaced.append(Call(step.action, gone))
         text = stored.text and "\n".join([stored.text, *_said(list(changes.values()))])
         catalog = self._pipeline.components.catalog
         secret = any(s.action not in catalog or catalog[s.action].sensitive for s in old.steps)
-        request = Request(text, old.source, stored.context, holds_secret=secret)
-        return self._pipeline.start(request, "enforce").redecide(calls, old, changes)
+        request = Request(
+            text, old.source, stored.context, holds_secret=secret, replaced=tuple(replaced)
+        )
+        trace = self._pipeline.start(request, "enforce").redecide(calls, old, changes)
+        if not trace.decision.steps:  # the edit failed, and its values are in no step
+            trace = replace(trace, request=replace(request, replaced=(*replaced, *calls)))
+        return trace
 
     def _commit(self, stored: Stored, trace: Trace, by: str | None) -> Decision:
         new = trace.decision
         with self._tickets.ledger() as ledger:
-            ledger.load(stored.id, OPEN)  # it may have been run or answered meanwhile
+            stored = ledger.load(stored.id, OPEN)  # it may have been run or answered meanwhile
             note = f"it was revised as {new.id}"
             ledger.end(stored.id, "stale", answered_by=by, note=note, replaced_by=new.id)
             ledger.log(stored.id, "revised", by, decision=new.id)
-            return self._tickets.enter(ledger, trace, stored.row.session)
+            return self._tickets.enter(ledger, trace, stored.row.session, revises=stored)
 
 
 def _said(value: Any) -> Iterator[str]:

@@ -1,15 +1,19 @@
-"""Issuing tickets and answering them. Each call is one transaction, committed before it returns."""
+"""Issuing, answering and reading tickets. A change is committed before its call returns."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
+from functools import partial
 from time import monotonic
-from typing import Any
+from typing import Any, get_args
 
+from intent_gate import cancellation
+from intent_gate.approvals import clock
 from intent_gate.approvals.arguments import Key, label
-from intent_gate.approvals.ledger import NO_TICKET, Ledger, Stored, by_key, unknown
-from intent_gate.approvals.records import OPEN, State, Ticket
+from intent_gate.approvals.ledger import Ledger
+from intent_gate.approvals.records import OPEN, WAITING, State, Ticket
+from intent_gate.approvals.snapshot import NO_TICKET, Snapshot, Stored, unknown
 from intent_gate.catalog import Catalog
 from intent_gate.config.approvals import ApprovalsConfig
 from intent_gate.decision import Condition, Decision
@@ -19,6 +23,8 @@ from intent_gate.store.database import Database
 from intent_gate.store.journal import Journal
 
 _FIRST_STATE = {"allow": "allowed", "confirm": "pending", "clarify": "incomplete"}
+_CANCELLED = "its call was cancelled"
+_STATES = get_args(State)
 _PRUNE_EVERY = 60
 
 
@@ -33,28 +39,47 @@ class Tickets:
         self._next_prune = 0.0
 
     @contextmanager
-    def ledger(self) -> Iterator[Ledger]:
+    def ledger(self, *, wait: bool = True) -> Iterator[Ledger]:
         """A transaction. A refusal commits too, so that an expiry once seen is never unseen."""
         refusal = None
-        with self._database.write() as connection:
-            ledger = Ledger(connection, self._journal)
-            if monotonic() >= self._next_prune and not ledger.prune(self._config.retention):
-                self._next_prune = monotonic() + _PRUNE_EVERY
-            try:
-                yield ledger
-            except TicketError as error:
-                refusal = error
+        with ExitStack() as until_committed:
+            with self._database.write(wait=wait) as connection:
+                undo = until_committed.enter_context(cancellation.current().committing())
+                ledger = Ledger(connection, self._journal)
+                if monotonic() >= self._next_prune and not ledger.prune(self._config.retention):
+                    self._next_prune = monotonic() + _PRUNE_EVERY
+                try:
+                    yield ledger
+                except TicketError as error:
+                    refusal = error
+            undo += ledger.undo
         if refusal is not None:
             raise refusal
 
+    @contextmanager
+    def snapshot(self) -> Iterator[Snapshot]:
+        """A read, which waits for no writer. If there is erasing to do and the lock is free, that
+        is done first."""
+        with self._read() as snapshot:
+            prune = monotonic() >= self._next_prune
+            if not (
+                snapshot.lapsed(1) or (prune and snapshot.has_ended_before(self._config.retention))
+            ):
+                yield snapshot
+                return
+        with suppress(StoreError), self.ledger(wait=False):
+            pass
+        with self._read() as snapshot:
+            yield snapshot
+
     def load(self, ticket_id: str, states: Sequence[State] | None = None) -> Stored:
-        with self.ledger() as ledger:
-            return ledger.load(ticket_id, states)
+        with self.snapshot() as snapshot:
+            return snapshot.load(ticket_id, states)
 
     def recall(self, key: Key) -> Decision | None:
         """The decision that was made under this key, if there is one."""
-        with self._database.read() as connection:
-            return _same_input(by_key(connection, key.digest), key)
+        with self.snapshot() as snapshot:
+            return _same_input(snapshot.by_key(key.digest), key)
 
     def issue(self, trace: Trace, session: str | None, key: Key | None) -> Decision:
         """Record a decision, with a ticket if it may come to run."""
@@ -66,28 +91,42 @@ class Tickets:
             return decision
         with self.ledger() as ledger:
             # Another process may have decided under this key while this one was thinking.
-            earlier = key and _same_input(by_key(ledger.connection, key.digest), key)
+            earlier = key and _same_input(ledger.by_key(key.digest), key)
             return earlier or self.enter(ledger, trace, session, key)
 
     def enter(
-        self, ledger: Ledger, trace: Trace, session: str | None, key: Key | None = None
+        self,
+        ledger: Ledger,
+        trace: Trace,
+        session: str | None,
+        key: Key | None = None,
+        revises: Stored | None = None,
     ) -> Decision:
         decision, request, expiry = trace.decision, trace.request, self._config.expiry
         state, exact = _FIRST_STATE.get(decision.verdict, NO_TICKET), None
         if state != NO_TICKET:
             expires_at = decision.created_at + timedelta(seconds=expiry)
+            # The wait for the lock came out of its time.
+            expiry = min(expiry, (expires_at - datetime.now(UTC)).total_seconds())
             decision = decision.model_copy(update={"expires_at": expires_at})
             exact = {
                 "decision": decision.model_dump(mode="json"),
                 "text": request.text,
                 "context": request.context,
                 "definitions": {s.action: self._catalog[s.action].digest for s in decision.steps},
+                "replaced": [(call.action, call.parameters) for call in request.replaced],
             }
-            for older in ledger.waiting(session) if session else ():
+            retired = ledger.page(WAITING, session) if session else []
+            for older in retired:
                 note = f"its session has moved on to {decision.id}"
                 ledger.end(older.id, "stale", note=note)
                 ledger.log(older.id, "superseded", decision=decision.id)
+            if revises is not None and revises.state in WAITING:
+                retired.append(revises)
+            ledger.undo.append(partial(self._withdraw, decision.id, state, retired))
         if exact or key:
+            # Redacted now, because whichever process ends the ticket may have another catalog.
+            kept = self._journal.masker.decision(decision, request.replaced)
             ledger.add(
                 expiry,
                 id=decision.id,
@@ -95,8 +134,7 @@ class Tickets:
                 session=session,
                 key_digest=key and key.digest,
                 input_digest=key and key.input,
-                # Redacted now, because whichever process ends the ticket may have another catalog.
-                kept=self._journal.masker.decision(decision).model_dump(mode="json"),
+                kept=kept.model_dump(mode="json"),
                 exact=exact,
             )
         self._journal.record(replace(trace, decision=decision), conn=ledger.connection)
@@ -138,32 +176,51 @@ class Tickets:
             return ledger.load(ticket_id).ticket()
 
     def get(self, ticket_id: str) -> Decision:
-        with self.ledger() as ledger:
-            if (stored := ledger.find(ticket_id)) is not None:
+        with self.snapshot() as snapshot:
+            if (stored := snapshot.find(ticket_id)) is not None:
                 return stored.decision
-        if entries := list(self._journal.entries(id=ticket_id, limit=1)):
-            return entries[0].decision
-        raise unknown(ticket_id)
+        if (decision := self._journal.find(ticket_id)) is None:
+            raise unknown(ticket_id)
+        return decision
 
     def condition(self) -> Condition:
         """Whether a ticket could be written now, and how many await an outcome."""
         try:
             with self.ledger() as ledger:
-                claimed = len(ledger.claimed(None))
+                claimed = len(ledger.page(["claimed"], None))
         except StoreError as error:
             return Condition(ok=False, detail=str(error))
         unsettled = f"; tickets whose outcome is unknown: {claimed}" if claimed else ""
         return Condition(ok=True, detail=self._database.label + unsettled)
 
-    def pending(self, session: str | None) -> list[Ticket]:
-        with self.ledger() as ledger:
-            found = ledger.waiting(label("session", session))
+    def page(
+        self, states: Collection[State], session: str | None, limit: int | None, after: str | None
+    ) -> list[Ticket]:
+        if not isinstance(states, Collection) or any(s not in _STATES for s in states):
+            raise UsageError(f"`states` should be a list of some of {', '.join(_STATES)}")
+        if limit is not None and (type(limit) is not int or not 0 < limit < 2**31):
+            raise UsageError("`limit` should be a whole number from 1 up, or None for no limit")
+        with self.snapshot() as snapshot:
+            found = snapshot.page(states, label("session", session), limit, after)
         return [stored.ticket() for stored in found]
 
-    def unresolved(self, session: str | None) -> list[Ticket]:
+    @contextmanager
+    def _read(self) -> Iterator[Snapshot]:
+        with self._database.read() as connection:
+            yield Snapshot(connection, clock.tick(connection, advance=False))
+
+    def _withdraw(self, ticket_id: str, state: str, retired: Sequence[Stored]) -> None:
+        """Take back a ticket that its caller never got, unless another has acted on it since."""
         with self.ledger() as ledger:
-            found = ledger.claimed(label("session", session))
-        return [stored.ticket() for stored in found]
+            stored = ledger.load(ticket_id)
+            if stored.state not in (state, "stale") or stored.row.replaced_by:
+                return
+            # One that is stale already is marked too, so that its successor does not reopen it.
+            ledger.end(ticket_id, "stale", note=_CANCELLED, key_digest=None)
+            ledger.log(ticket_id, "withdrawn")
+            for older in retired if stored.state == state else ():
+                if ledger.load(older.id).row.note != _CANCELLED:
+                    ledger.reopen(older)
 
 
 def _same_input(stored: Stored | None, key: Key) -> Decision | None:

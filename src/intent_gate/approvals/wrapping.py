@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-from asyncio import to_thread
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from intent_gate.approvals.arguments import label, utterance
 from intent_gate.approvals.handlers import is_async
 from intent_gate.approvals.intake import Intake
+from intent_gate.approvals.workers import Workers
 from intent_gate.decision import Decision
 from intent_gate.errors import UsageError
 from intent_gate.pipeline import Run
@@ -21,6 +21,7 @@ Session = str | Callable[..., str | None] | None
 @dataclass(frozen=True)
 class Wrapping:
     intake: Intake
+    workers: Workers
     source: str
     context: Context
     session: Session
@@ -48,15 +49,16 @@ class Wrapping:
         async def awrapped(*given: Any, **kwargs: Any) -> Decision:
             text, *args = given or [_take_utterance(kwargs, name)]
             run, session = self._begin(text, *args, **kwargs)
-            trace = await to_thread(run.screen)
-            if trace is None or self.always_call:
-                try:
-                    output = await planner(text, *args, **kwargs)
-                except Exception as error:
-                    trace = trace or run.fail(error, "planner_error")
-                else:
-                    trace = await to_thread(run.check, output)
-            return await to_thread(self.intake.settle, run, trace, session)
+            async with self.workers.call() as call:
+                trace = await call.run("checking", run.screen)
+                if trace is None or self.always_call:
+                    try:
+                        output = await planner(text, *args, **kwargs)
+                    except Exception as error:
+                        trace = trace or run.fail(error, "planner_error")
+                    else:
+                        trace = await call.run("checking", run.check, output)
+                return await call.run("checking", self.intake.settle, run, trace, session)
 
         return functools.wraps(planner, updated=())(awrapped if is_async(planner) else wrapped)
 

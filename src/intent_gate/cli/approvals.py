@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from intent_gate.cli.common import ConfigOption, JsonOption, open_gate, say, say_json, say_table
+from intent_gate.cli.common import (
+    ConfigOption,
+    JsonOption,
+    note,
+    open_gate,
+    say,
+    say_json,
+    say_table,
+)
 from intent_gate.cli.decide import show_decision
 from intent_gate.errors import UsageError
 
@@ -26,12 +34,20 @@ ByOption = Annotated[
 @group.command("list")
 def list_(
     session: Annotated[str | None, typer.Option(help="Only this session's.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="At most this many.")] = None,
+    after: Annotated[
+        str | None, typer.Option(metavar="ID", help="Start after this one, for the next page.")
+    ] = None,
     as_json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
     """List the tickets that need a person: to answer them, or to say whether they ran."""
+    from intent_gate.approvals.records import WAITING
+
     with open_gate(config) as gate:
-        tickets = gate._stored().pending(session) + gate.unresolved(session)
+        tickets = gate.tickets([*WAITING, "claimed"], session, limit=limit, after=after)
+    if limit is None and after is None:  # a page stays in order of age, for the next to follow on
+        tickets.sort(key=lambda ticket: ticket.state == "claimed")
     if as_json:
         for ticket in tickets:
             say_json(ticket)
@@ -40,6 +56,8 @@ def list_(
     else:
         rows = [[t.decision.id, _state(t), t.session or "-", t.decision.message] for t in tickets]
         say_table(["id", "state", "session", "message"], rows)
+        if len(tickets) == limit:
+            note(f"For the next page, add --after {tickets[-1].decision.id}")
 
 
 @group.command()

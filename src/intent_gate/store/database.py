@@ -11,6 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from intent_gate.decision import Condition
 from intent_gate.errors import StoreError
 from intent_gate.store import engines, migrations
+from intent_gate.store.continuity import Continuity, StoreChanged
 from intent_gate.store.forking import GUARD
 from intent_gate.text import printable
 
@@ -24,19 +25,25 @@ class Database:
         """The URL without its secrets."""
         self._engine: Engine | None = None
         self._migrated = False
+        self._continuity = Continuity()
+        self._changed: str | None = None
         self._opening = threading.Lock()
         self._writing = threading.Lock()
         self._write_fault: str | None = None
         self._forked_in_use = False
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """One durable transaction, which no other writer in any process overlaps."""
+    def write(self, *, wait: bool = True) -> Iterator[Connection]:
+        """One durable transaction, which no other writer in any process overlaps.
+
+        Without `wait`, it fails at once if another is under way.
+        """
         try:
-            with GUARD.hold(self), self._turn(), self._transaction(write=True) as connection:
+            with GUARD.hold(self), self._lock(wait), self._transaction(True, wait) as connection:
                 yield connection
         except StoreError as error:
-            self._write_fault = str(error)
+            if wait:
+                self._write_fault = str(error)
             raise
         self._write_fault = None
 
@@ -66,10 +73,10 @@ class Database:
         self._forked_in_use |= GUARD.is_held_by(self) and self._url.drivername == "sqlite"
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _lock(self, wait: bool) -> Iterator[None]:
         # Threads queue here, where they are woken at once; SQLite would have them poll.
         lock = self._writing
-        if not lock.acquire(timeout=engines.PATIENCE):
+        if not lock.acquire(timeout=engines.PATIENCE if wait else 0):
             raise self._fault("another thread is holding it")
         try:
             yield
@@ -77,15 +84,27 @@ class Database:
             lock.release()
 
     @contextmanager
-    def _transaction(self, *, write: bool) -> Iterator[Connection]:
+    def _transaction(self, write: bool, wait: bool = True) -> Iterator[Connection]:
         try:
             with GUARD.hold(self), self._open().begin() as connection:
-                engines.begin(connection, write=write)
+                files = engines.watched_files(connection)
+                files.check()
+                engines.begin(connection, write=write, wait=wait)
+                writes = self._continuity.check(connection, write=write)
                 yield connection
+            if write:
+                files.check()  # or what was just committed is lost
+            self._continuity.committed(writes)
+        except StoreChanged as error:
+            self._changed = f"{error} while in use; restart to use what is there now"
+            self.close()  # the old files must not stay locked against a new store
+            raise self._fault(self._changed) from None
         except _FAULTS as error:
             raise self._fault(getattr(error, "orig", None) or error) from None
 
     def _open(self) -> Engine:
+        if self._changed is not None:
+            raise self._fault(self._changed)
         if self._forked_in_use:
             raise self._fault("this process was forked in the middle of a transaction")
         with self._opening:

@@ -1,14 +1,17 @@
 """What differs between SQLite and PostgreSQL: connecting, and taking the write lock."""
 
 import sqlite3
+import stat
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from intent_gate.errors import StoreError
+from intent_gate.store.continuity import Files
 
 PATIENCE = 20
 """Seconds to wait for the write lock."""
@@ -16,12 +19,13 @@ PATIENCE = 20
 # The settings are local to the transaction, so they hold behind a pooler such as PgBouncer. The
 # idle timeout frees the lock of a host that froze while it held it.
 _POSTGRES_LOCK = (
-    f"SET LOCAL lock_timeout = '{PATIENCE}s';"
+    "SET LOCAL lock_timeout = '{wait}';"
     f"SET LOCAL idle_in_transaction_session_timeout = '{PATIENCE // 2}s';"
     "SET LOCAL synchronous_commit = on;"
     f"SELECT pg_advisory_xact_lock({int.from_bytes(b'ig_write')})"
 )
 _POSTGRES_DEFAULTS = {"connect_timeout": "5", "tcp_user_timeout": "30000", "keepalives_idle": "10"}
+_NO_FILES = Files()
 
 
 def parse(text: str) -> URL:
@@ -44,33 +48,72 @@ def open_engine(url: URL) -> Engine:
     return _sqlite(url) if url.drivername == "sqlite" else _postgres(url)
 
 
-def begin(connection: Connection, *, write: bool) -> None:
+def begin(connection: Connection, *, write: bool, wait: bool = True) -> None:
     """Start a transaction: a reader sees one snapshot, and writers go one at a time."""
-    if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
-    elif write:
-        connection.exec_driver_sql(_POSTGRES_LOCK)
+    run = connection.exec_driver_sql
+    if connection.dialect.name != "sqlite":
+        lock = _POSTGRES_LOCK.format(wait=f"{PATIENCE}s" if wait else "1ms")
+        run(lock if write else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+    elif wait:
+        run("BEGIN IMMEDIATE" if write else "BEGIN")
     else:
-        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        run("PRAGMA busy_timeout = 0")
+        try:
+            run("BEGIN IMMEDIATE")
+        finally:
+            run(f"PRAGMA busy_timeout = {PATIENCE * 1000:.0f}")
+
+
+def watched_files(connection: Connection) -> Files:
+    """The files that this connection has open. PostgreSQL looks after its own."""
+    files: Files = connection.info.get("files", _NO_FILES)
+    return files
 
 
 def _sqlite(url: URL) -> Engine:
-    path = Path(url.database or "")
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # Never opened if it exists: closing a file drops every lock that this process has on it.
-    with suppress(FileExistsError):
-        path.touch(mode=0o600, exist_ok=False)  # SQLite gives its side files the same mode
-    engine = create_engine(
-        url,
-        connect_args={"timeout": PATIENCE, "isolation_level": None},
-        max_overflow=-1,
-        hide_parameters=True,
-    )
-    event.listen(engine, "connect", _set_up_sqlite)
+    path = Path(url.database or "").resolve()
+    _create(path)
+    engine = create_engine(url, max_overflow=-1, hide_parameters=True)
+    opened: Files | None = None
+
+    @event.listens_for(engine, "do_connect")
+    def connect(_: object, record: ConnectionPoolEntry, *__: object) -> sqlite3.Connection:
+        nonlocal opened
+        if opened is not None:
+            opened.check()
+        connection = sqlite3.connect(
+            f"{path.as_uri()}?mode=rw",  # never an empty store in the place of a deleted one
+            uri=True,
+            timeout=PATIENCE,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        try:
+            _set_up_sqlite(connection)
+        except BaseException:
+            connection.close()
+            raise
+        opened = opened or Files(path)
+        # The side files come and go, but never while a connection is open.
+        record.info["files"] = Files(path, Path(f"{path}-wal"), Path(f"{path}-shm"))
+        return connection
+
     return engine
 
 
-def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
+def _create(path: Path) -> None:
+    """Make the file for its owner alone. SQLite gives its side files the same mode."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Never opened if it exists: closing a file drops every lock that this process has on it.
+    with suppress(FileExistsError):
+        path.touch(mode=0o600, exist_ok=False)
+    found = path.stat()
+    if path.is_file() and not found.st_size and found.st_mode & stat.S_IROTH:  # made by `touch`
+        with suppress(PermissionError):
+            path.chmod(0o600)
+
+
+def _set_up_sqlite(connection: sqlite3.Connection) -> None:
     deadline = time.monotonic() + PATIENCE
     while True:
         try:
@@ -84,6 +127,7 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA synchronous = FULL")  # NORMAL may lose a claim with the power
     connection.execute("PRAGMA secure_delete = ON")
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA schema_version")  # the first read opens the side files
 
 
 def _postgres(url: URL) -> Engine:

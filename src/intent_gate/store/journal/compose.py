@@ -15,11 +15,12 @@ def compose(trace: Trace, seen: Observation | None, masker: Masker, limits: Limi
     text = trace.request.text
     context, exact = as_json(trace.request.context, limits)
     fits = text is None or len(text) <= limits.utterance_chars
+    left_out = "" if fits else text or ""
     request = replace(trace.request, text=text if fits else None, context=context)
     plain = replace(trace, request=request)
 
     own = replace(seen.own, request=request) if seen and seen.own else None
-    kept = masker.trace(plain, own) if own else masker.trace(plain)
+    kept = masker.trace(plain, *([own] if own else []), left_out=left_out)
     comparison = seen and Comparison(
         planner_ms=seen.planner_ms,
         own=own and masker.trace(own, plain).decision,

@@ -1,6 +1,6 @@
 """Each decision becomes one structlog event and, when there is a store, one row."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
@@ -46,7 +46,7 @@ class Journal:
         if self._writer is not None:
             row = self._rows.entry_row(compose(trace, seen, self.masker, self._limits))
             if conn is not None:
-                self._writer.add_within(conn, row, partial(_announce, trace.decision, seen))
+                self._writer.add_within(conn, [row], partial(_announce, trace.decision, seen))
                 return
             self._writer.add(row)
         _announce(trace.decision, seen)
@@ -71,10 +71,34 @@ class Journal:
             event = Event(kind=kind, at=datetime.now(UTC), by=by, detail=kept)
             row = self._rows.event_row(decision_id, event)
             if conn is not None:
-                self._writer.add_within(conn, row, announce)
+                self._writer.add_within(conn, [row], announce)
                 return
             self._writer.add(row)
         announce()
+
+    def record_events(self, decision_ids: Sequence[str], kind: str, conn: "Connection") -> None:
+        """Note that the same thing befell many decisions."""
+        assert self._writer is not None
+        event = Event(kind=kind, at=datetime.now(UTC))
+
+        def announce() -> None:
+            for each in decision_ids:
+                log.event("decision_event", id=each, kind=kind, detail={})
+
+        rows = [self._rows.event_row(each, event) for each in decision_ids]
+        self._writer.add_within(conn, rows, announce)
+
+    def find(self, decision_id: str) -> Decision | None:
+        """A decision as it was kept. Unlike `entries`, this waits for no write."""
+        assert self._writer is not None
+        assert self._database is not None
+        from intent_gate.store.journal.reader import read_entries
+
+        for row in self._writer.waiting():
+            if row.values.get("id") == decision_id:
+                return Entry(**row.values["record"]).decision
+        entry = next(read_entries(self._database, id=decision_id, limit=1), None)
+        return entry and entry.decision
 
     def entries(
         self, *, newest_first: bool = False, limit: int | None = None, **filters: Unpack[Filter]

@@ -6,8 +6,9 @@ When it cannot be told which part of a text is secret, all of the text is masked
 import hmac
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -17,8 +18,8 @@ from intent_gate.config.recording import JournalConfig
 from intent_gate.decision import Decision, Step
 from intent_gate.errors import ConfigError, Problem
 from intent_gate.records import Call, Trace
-from intent_gate.store.journal.spotting import Haystack, Needle
-from intent_gate.text import words
+from intent_gate.store.journal.echoes import Echoes
+from intent_gate.store.journal.spotting import Haystack, Needle, unescaped
 
 MASKED = "[masked]"
 DROPPED = "[dropped]"
@@ -45,32 +46,41 @@ class Masker:
         names = {*self._sensitive, *chain.from_iterable(self._sensitive.values())}
         self._telltales = [Needle.of(name) for name in names]
 
-    def decision(self, decision: Decision) -> Decision:
+    def decision(self, decision: Decision, replaced: Iterable[Call] = ()) -> Decision:
         """The decision with its steps and message as they may be kept."""
-        return self._decision(decision, self._secrets(decision.steps))
+        return self._decision(decision, self._secrets([*decision.steps, *replaced]))
 
-    def context(
-        self, context: Mapping[str, Any], decision: Decision, text: str | None = None
-    ) -> dict[str, Any]:
-        """A context made of JSON values, without what it repeats of the steps or the text."""
-        return self._context(context, self._secrets(decision.steps), decision.steps, text)
+    def trace(self, trace: Trace, *beside: Trace, left_out: str = "") -> Trace:
+        """The whole trace, less its plan. `beside` are other readings of the same utterance.
 
-    def trace(self, trace: Trace, *beside: Trace) -> Trace:
-        """The whole trace, less its plan. `beside` are other readings of the same utterance."""
-        traces = (trace, *beside)
-        calls = [call for each in traces for call in _calls(each)]
+        `left_out` is an utterance that was too long to keep, and that the context may repeat.
+        """
+        traces, request = (trace, *beside), trace.request
+        calls = [*chain.from_iterable(map(_calls, traces)), *request.replaced]
         secrets = self._secrets(calls)
         unread = any(map(self._may_hold_unread_secret, traces))
-        said, unplaced = trace.request.text, unread or trace.request.holds_secret
-        context = self._context(trace.request.context, secrets, calls, said, unplaced)
-        own = self._secrets(_calls(trace))
+        unplaced = unread or request.holds_secret
+        text = self._text(request.text, secrets, secrets, unplaced)
+        context = dict(request.context)
+        if context and (secrets or unplaced or left_out or not self._keeps):
+            values = (_leaves([*c.parameters.values()], self._names(c.action)) for c in calls)
+            outputs = [each for each in traces if _is_unread(each)]
+            echoes = Echoes(
+                [
+                    request.text or left_out,
+                    *chain.from_iterable(values),
+                    *(unescaped(each.output or "") for each in outputs),
+                ],
+                incomplete=unread and any(each.output is None for each in outputs),
+            )
+            # If the text is masked whole, no secret could be placed in it, nor in a copy of it.
+            whole = unplaced or text == MASKED or bool(left_out)
+            context = self._context(context, secrets, echoes, whole)
         return replace(
             trace,
             decision=self._decision(trace.decision, secrets, unread),
-            request=replace(
-                trace.request, text=self._text(said, secrets, secrets, unplaced), context=context
-            ),
-            output=self._text(trace.output, secrets, own, unread),
+            request=replace(request, text=text, context=context, replaced=()),
+            output=self._text(trace.output, secrets, self._secrets(_calls(trace)), unread),
             suppressed=tuple(self._call(call, secrets, unread) for call in trace.suppressed),
             plan=None,
         )
@@ -135,7 +145,9 @@ class Masker:
         if isinstance(call, Call):
             is_named = call.action in self._catalog or self._keeps
             action = call.action if is_named else self._hide(call.action)
-            return replace(call, action=action, parameters=parameters)
+            is_safe = self._keeps and not unread
+            beside = tuple(_scrub(key, secrets) for key in call.beside if is_safe)
+            return replace(call, action=action, parameters=parameters, beside=beside)
         names = dict(zip(call.parameters, parameters, strict=True))
         marks = {
             mark: tuple(names.get(name, name) for name in getattr(call, mark))
@@ -151,10 +163,11 @@ class Masker:
         self, action: str, values: Mapping[str, Any], secrets: set[Needle], unread: bool
     ) -> dict[str, Any]:
         declared = self._catalog[action].properties if action in self._catalog else {}
-        kept = {}
+        kept, scrub = {}, partial(_scrub_leaf, secrets=secrets)
         for index, (name, value) in enumerate(values.items()):
             # A name that the catalog does not declare is the model's text, like any value.
-            key = name if self._keeps or name in declared else f"{DROPPED}{index}"
+            is_kept = name in declared or (self._keeps and not unread and scrub(name) == name)
+            key = name if is_kept else f"{DROPPED}{index}"
             if self._is_sensitive(action, name):
                 value = MASKED
             elif _is_choice(value, declared.get(name, {})):
@@ -162,37 +175,20 @@ class Masker:
             elif not self._keeps:
                 value = self._hide(value)
             else:
-                value = MASKED if unread else _map(value, lambda leaf: _scrub_leaf(leaf, secrets))
+                value = MASKED if unread else _map(value, scrub, scrub)
             kept[key] = value
         return kept
 
     def _context(
-        self,
-        context: Mapping[str, Any],
-        secrets: set[Needle],
-        calls: Iterable[Step | Call],
-        text: str | None,
-        unread: bool = False,
+        self, context: Mapping[str, Any], secrets: set[Needle], echoes: Echoes, whole: bool
     ) -> dict[str, Any]:
-        if not context or (self._keeps and not secrets and not unread):
-            return dict(context)
-        values = [leaf for call in calls for v in call.parameters.values() for leaf in _leaves(v)]
-        said = set(words(" ".join([text or "", *values])))
-        # Some scripts put no spaces between words, so one that is not ASCII may lie in another.
-        runs = [word for word in said if not word.isascii()]
+        def kept(leaf: Any, repeats: Callable[[str], bool]) -> Any:
+            if (whole or not self._keeps) and repeats(str(leaf)):
+                return MASKED if self._keeps else self._hide(leaf)
+            return _scrub_leaf(leaf, secrets)
 
-        def kept(leaf: Any) -> Any:
-            echoes = any(
-                word in said or (not word.isascii() and any(word in r or r in word for r in runs))
-                for word in words(str(leaf))
-            )
-            if not self._keeps:
-                return self._hide(leaf) if echoes else _scrub_leaf(leaf, secrets)
-            if leaf == text:
-                return self._text(text, secrets, secrets, unread)
-            return MASKED if unread and echoes else _scrub_leaf(leaf, secrets)
-
-        return {key: _map(value, kept) for key, value in context.items()}
+        value, key = partial(kept, repeats=echoes.in_value), partial(kept, repeats=echoes.in_key)
+        return dict(_map(context, value, key))
 
     def _is_sensitive(self, action: str, name: str) -> bool:
         if action not in self._catalog:
@@ -206,7 +202,9 @@ class Masker:
             for call in calls
             for name, value in call.parameters.items()
             if self._is_sensitive(call.action, name)
-            for leaf in ([json.dumps(value)] if isinstance(value, bool) else _leaves(value))
+            for leaf in _leaves(
+                json.dumps(value) if isinstance(value, bool) else value, self._names(call.action)
+            )
         }
 
     def _may_hold_unread_secret(self, trace: Trace) -> bool:
@@ -220,6 +218,11 @@ class Masker:
         output = Haystack(trace.output)
         return any(output.find(name, whole_word=True) for name in self._telltales)
 
+    def _names(self, action: str) -> set[str]:
+        """The keys that its schema declares. Any other key of an object is somebody's text."""
+        known = self._catalog.get(action)
+        return set(_declared(known.parameters)) if known else set()
+
     def _hide(self, value: Any) -> str:
         if self._key is None:
             return DROPPED
@@ -230,6 +233,11 @@ class Masker:
 
 def _calls(trace: Trace) -> tuple[Step | Call, ...]:
     return trace.decision.steps or trace.suppressed
+
+
+def _is_unread(trace: Trace) -> bool:
+    """Whether there was output, and no call says what is in it."""
+    return trace.parsed is not None and not _calls(trace)
 
 
 def _read_key(variable: str) -> bytes:
@@ -263,19 +271,33 @@ def _is_choice(value: Any, schema: Mapping[str, Any]) -> bool:
     return value is None or isinstance(value, bool) or value in schema.get("enum", ())
 
 
-def _leaves(value: Any) -> Iterator[str]:
+def _declared(schema: Any) -> Iterator[str]:
+    if isinstance(schema, Mapping):
+        if isinstance(properties := schema.get("properties"), Mapping):
+            yield from properties
+        schema = list(schema.values())
+    if isinstance(schema, list | tuple):
+        for part in schema:
+            yield from _declared(part)
+
+
+def _leaves(value: Any, declared: Container[str]) -> Iterator[str]:
     if isinstance(value, Mapping):
-        value = list(value.values())
+        value = [*(key for key in value if key not in declared), *value.values()]
     if isinstance(value, list | tuple):
         for item in value:
-            yield from _leaves(item)
+            yield from _leaves(item, declared)
     elif value is not None and not isinstance(value, bool) and str(value).strip():
         yield str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
-def _map(value: Any, change: Callable[[Any], Any]) -> Any:
+def _map(value: Any, change: Callable[[Any], Any], rename: Callable[[str], str]) -> Any:
     if isinstance(value, Mapping):
-        return {key: _map(item, change) for key, item in value.items()}
+        mapped = {}
+        for index, (key, item) in enumerate(value.items()):
+            name = rename(key)
+            mapped[name if name == key else f"{name}{index}"] = _map(item, change, rename)
+        return mapped
     if isinstance(value, list | tuple):
-        return [_map(item, change) for item in value]
+        return [_map(item, change, rename) for item in value]
     return value if value is None or isinstance(value, bool) else change(value)

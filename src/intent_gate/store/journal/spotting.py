@@ -78,6 +78,10 @@ class Haystack:
         return apart or before.isdigit() != after.isdigit() or before.isascii() != after.isascii()
 
 
+def unescaped(text: str) -> str:
+    return _PIECE.sub(lambda piece: _decoded(piece) or " ", text)
+
+
 def _occurrences(needle: str, text: str) -> Iterator[Span]:
     start = text.find(needle) if needle else -1
     while start >= 0:

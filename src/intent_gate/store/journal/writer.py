@@ -55,8 +55,13 @@ class Writer:
                 self._bytes += row.values["size"]
         self._wake()
 
-    def add_within(self, conn: Connection, row: Row, committed: Callable[[], None]) -> None:
-        size = append(conn, [row])
+    def waiting(self) -> list[Row]:
+        """The rows that were added and are not committed yet."""
+        with self._lock:
+            return self._waiting.copy()
+
+    def add_within(self, conn: Connection, rows: list[Row], committed: Callable[[], None]) -> None:
+        size = append(conn, rows)
 
         def on_commit(_: Connection) -> None:
             committed()
