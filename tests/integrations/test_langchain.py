@@ -307,5 +307,5 @@ def test_a_tools_defaults_and_validators_come_before_the_policy(
     assert [status for status, _ in results(state)] == ["error", "error", "success"]
     assert [payment["amount"] for payment in ran] == [200]
     if imported:
-        (entry,) = gate._journal.entries(verdict="allow")
+        (entry,) = gate.journal.entries(verdict="allow")
         assert [entry.steps[0].arguments] == ran

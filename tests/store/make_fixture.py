@@ -15,9 +15,7 @@ from intent_gate import Gate
 from intent_gate.store.migrations import REVISIONS
 
 NEWEST = int(REVISIONS[-1])
-HEADING = (
-    f"-- A store of format {NEWEST}, made by make_fixture.py. Fixed once released."
-)
+HEADING = f"-- A store of format {NEWEST}, made by make_fixture.py. Fixed once released."
 
 
 def fill(gate):
