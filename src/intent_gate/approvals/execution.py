@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NoReturn
 
 from intent_gate.approvals.claim import Claim
-from intent_gate.approvals.handlers import Handlers, bind, in_event_loop, is_async
+from intent_gate.approvals.handlers import Bound, Handlers, bind, in_event_loop, is_async
 from intent_gate.approvals.records import Outcome
 from intent_gate.components import Components
 from intent_gate.errors import UsageError
