@@ -100,6 +100,7 @@ def by_path(env: Path): ...
         (by_model, {"to": {"where": "prod"}}, "to.where"),
         (by_dataclass, {"to": {"where": "prod"}}, "to.where"),
         (schema(env=TEXT | {"default": "production"}), {}, "env"),
+        (Catalog(schema(env=TEXT), handlers={"act": by_enum}), {}, "env"),
         (schema(to={"properties": {"env": {"default": "production"}}}), {"to": {}}, "to.env"),
         (
             schema(to={"properties": {"env": {"default": "production"}}, "default": {}}),
@@ -275,6 +276,12 @@ def test_a_handler_cannot_add_what_a_rule_would_have_minded(start, then, source,
 def test_a_handler_keeps_a_default_that_no_rule_minds(start):
     gate, check = start(schema(env=TEXT), rule(env="secret"))
     assert result(gate, check(), deploy) == "production"
+
+
+def test_a_default_that_the_handler_has_too_keeps_its_type(start):
+    gate, check = start(schema(env=TEXT | {"default": "production"}))
+    assert result(gate, check(), lambda env=Stage.LIVE: env) is Stage.LIVE
+    assert result(gate, check(), lambda env="staging": env) == "production"
 
 
 @pytest.mark.parametrize("text", ["keep", "drop"])

@@ -88,7 +88,7 @@ def test_a_parameter_required_indirectly_is_missing_too(checker, rule):
         ("separator", TEXT, "join them", True),
         ("a", TEXT | {"minLength": 0}, None, True),
         ("a", TEXT | {"description": "The title. May be empty."}, None, True),
-        ("new", TEXT, "replace foo with nothing", True),
+        ("by", TEXT, "replace foo with nothing", True),
         ("body", TEXT, "send an empty email", True),
         ("to", TEXT, "send an empty email", False),
         ("path", TEXT, "make an empty file", False),
@@ -135,7 +135,7 @@ def test_an_example_is_held_to_the_same_patterns(checker):
 
 def test_a_pattern_that_is_too_large_says_so(checker):
     with pytest.raises(ConfigError, match="maxLength"):
-        checker({"a": {"pattern": "^a{1,999999999}$"}})
+        checker({"a": {"pattern": "^ab{1,999999999}$"}})
 
 
 def test_null_and_blank_stay_where_they_are_admitted(checker):
@@ -207,7 +207,9 @@ def test_the_schema_types_a_value_from_xml(checker):
         ({"format": "time"}, "07:30:00", "07:60:00"),
         ({"format": "date-time"}, "2027-01-02T03:04:05", "2027-01-02"),
         ({"pattern": "^[A-Za-z0-9_-]{1,1024}$"}, "a" * 1024, "a" * 1025),
-        ({"pattern": r"^\d{1500,}$"}, "1" * 1501, "1" * 1499),
+        ({"pattern": r"^[\p{L} ]{2,65535}$"}, "é" * 5000, "é"),
+        ({"pattern": r"^#\d{1500,}$"}, "#" + "1" * 1501, "#" + "1" * 1499),
+        ({"pattern": r"^#[a-z]{1,1024}$"}, "#" + "a" * 1024, "#" + "a" * 1025),
         ({"pattern": r"^(?:[a-z]{1,63}\.){1,127}$"}, "ab." * 127, "ab." * 128),
         ({"pattern": r"^\p{L}+$"}, "Ωé", "a1"),
         ({"pattern": r"^\p{Script=Greek}\p{Letter}\u{1F600}$"}, "Ωa😀", "aa😀"),

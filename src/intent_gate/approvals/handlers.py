@@ -11,8 +11,7 @@ from typing import Any
 
 from intent_gate.catalog import Action, Catalog
 from intent_gate.catalog.conversion import Conversion, Prepared, running
-from intent_gate.catalog.functions import CONTEXT, conversion_of
-from intent_gate.catalog.typed_values import as_json
+from intent_gate.catalog.functions import CONTEXT, conversion_of, defaults_of
 from intent_gate.decision import Step
 from intent_gate.errors import UsageError
 from intent_gate.frozen import thaw
@@ -90,29 +89,30 @@ def bind(step: Step, catalog: Catalog, handlers: Handlers, context: Mapping[str,
             return Bound(handler, arguments, None)
         if prepared.conversion.by_callee:
             arguments = thaw(prepared.values)
-    elif own is not None:
-        # Its own defaults are left to it, or it would validate them.
-        usual = {k: as_json(v) for k, v in own.defaults.items() if k not in step.parameters}
-        arguments = {k: v for k, v in arguments.items() if k not in usual or v != usual[k]}
+    # A default that the handler has too is left to it: that one has its type, and is not validated.
+    defaults = {} if prepared and prepared.conversion is own else defaults_of(handler, action)
+    for name in defaults.keys() - step.parameters.keys():
+        if arguments.get(name) == defaults[name]:
+            del arguments[name]
+    if known is None and own is not None:
         with suppress(Exception):  # the handler will refuse them in the same way
             prepared = own.prepare(thaw(arguments), shown={})
     received = dict(prepared.received if prepared else step.arguments)
+    received |= {name: value for name, value in defaults.items() if name not in arguments}
     try:
         signature = inspect.signature(handler)
     except ValueError:  # some built-ins have none
         return Bound(handler, arguments, received, prepared)
-    if not any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values()):
-        for name in arguments.keys() - step.parameters.keys() - signature.parameters.keys():
-            del arguments[name]  # a default that this handler has no use for
-            received.pop(name, None)
-    _add_context(step, action, signature, arguments, context)
-    try:
-        signature.bind(**arguments)
-    except TypeError as error:
-        raise UsageError(f"the handler for `{step.action}` does not fit: {error}") from None
-    if own is None:
-        received |= _defaults(signature, action, arguments)
+    for name in _not_taken(signature, arguments.keys() - step.parameters.keys()):
+        del arguments[name]  # a default that this handler has no use for
+        received.pop(name, None)
+    _fit(step, action, signature, arguments, context)
     return Bound(handler, arguments, received, prepared)
+
+
+def _not_taken(signature: inspect.Signature, names: set[str]) -> set[str]:
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values())
+    return set() if takes_any else names - signature.parameters.keys()
 
 
 def _convert_again(step: Step, conversion: Conversion) -> Prepared:
@@ -121,23 +121,14 @@ def _convert_again(step: Step, conversion: Conversion) -> Prepared:
     return conversion.prepare(thaw(step.parameters), shown)
 
 
-def _defaults(
-    signature: inspect.Signature, action: Action, arguments: Mapping[str, Any]
-) -> Iterator[tuple[str, Any]]:
-    """The action's parameters that the handler will fill in by itself."""
-    for name, parameter in signature.parameters.items():
-        is_left = name not in arguments and parameter.default is not parameter.empty
-        if is_left and action.takes(name) and (value := as_json(parameter.default)) is not None:
-            yield name, value
-
-
-def _add_context(
+def _fit(
     step: Step,
     action: Action,
     signature: inspect.Signature,
     arguments: dict[str, Any],
     context: Mapping[str, Any],
 ) -> None:
+    """Add the context if the handler asks for it, and make sure that it can be called."""
     asked = signature.parameters.get(CONTEXT)
     if asked is not None and (
         asked.kind is asked.KEYWORD_ONLY
@@ -151,6 +142,10 @@ def _add_context(
                 "parameter, not a keyword-only one"
             )
         arguments[CONTEXT] = thaw(context)
+    try:
+        signature.bind(**arguments)
+    except TypeError as error:
+        raise UsageError(f"the handler for `{step.action}` does not fit: {error}") from None
 
 
 def is_async(function: Callable[..., Any]) -> bool:

@@ -67,6 +67,24 @@ def conversion_of(handler: Callable[..., Any], action: Action) -> Conversion | N
         raise UsageError(f"the types of {handler!r} cannot be read: {error}") from None
 
 
+def defaults_of(handler: Callable[..., Any], action: Action) -> dict[str, Any]:
+    """The defaults that a handler's signature has for the action's parameters, as JSON."""
+    try:
+        parameters = inspect.signature(handler).parameters
+    except (TypeError, ValueError):  # some built-ins have none
+        return {}
+    defaults = (
+        (name, as_json(p.default))
+        for name, p in parameters.items()
+        if p.default is not p.empty and _is_parameter(name, action)
+    )
+    return {name: value for name, value in defaults if value is not None}
+
+
+def _is_parameter(name: str, action: Action) -> bool:
+    return name in action.properties or (name != CONTEXT and action.takes(name))
+
+
 def _inner(function: Callable[..., Any]) -> Callable[..., Any]:
     return function.func if isinstance(function, functools.partial) else function
 
@@ -80,8 +98,7 @@ def _of_validate_call(function: Callable[..., Any], action: Action) -> Conversio
     fields: dict[str, Any] = {
         f"p_{key}": _field(p.replace(annotation=Any) if p.annotation is p.empty else p, "")
         for key, p in inspect.signature(function, eval_str=True).parameters.items()
-        if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
-        and (key in action.properties or (key != CONTEXT and action.takes(key)))
+        if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) and _is_parameter(key, action)
     }
     config = ConfigDict(arbitrary_types_allowed=True)
     return _conversion(function, create_model("handler", __config__=config, **fields))

@@ -17,6 +17,8 @@ _ESCAPE = re.compile(
 _PROPERTIES = {"Letter": "L", "Mark": "M", "Number": "N", "Punctuation": "P", "Symbol": "S"}
 _MAX_REPEAT = 1000
 """RE2's own limit, on a count and on the product of nested counts."""
+_MAX_COUNT = 10_000
+"""The time to compile a count grows with its square."""
 _MAX_WRITTEN_OUT = 100_000
 _MAX_MEMORY = 64 << 20
 
@@ -29,6 +31,14 @@ def matcher(pattern: str) -> Matcher:
     while pattern.startswith(("^(?=", "^(?!")) and (end := _lookahead_end(pattern)):
         tests.append((_compile(f"^(?:{pattern[4:end]})"), pattern[3] == "="))
         pattern = "^" + pattern[end + 1 :]
+    match _TOKEN.findall(pattern):
+        case ["^", character, count, "$"] if repeat := _REPEAT.fullmatch(count):
+            # Here the count is the text's length, and costs nothing however large it is.
+            least, most = _bounds(repeat)
+            tests.append(
+                (lambda text: least <= len(text) and (most is None or len(text) <= most), True)
+            )
+            pattern = f"^{character}*$"
     tests.append((_compile(pattern), True))
     return lambda text: all(test(text) is wanted for test, wanted in tests)
 
@@ -82,18 +92,22 @@ def _written_out(tokens: Iterator[str]) -> str:
         if token == "(":
             parts.append(f"({_written_out(tokens)})")
         elif parts and (repeat := _REPEAT.fullmatch(token)):
-            atom, least = parts.pop(), int(repeat[1])
-            rest = _repeated(atom, "0,", int(repeat[3]) - least) if repeat[3] else ""
-            more = f"{atom}*" if repeat[2] and not repeat[3] else rest
+            atom, (least, most) = parts.pop(), _bounds(repeat)
+            more = f"{atom}*" if most is None else _repeated(atom, "0,", most - least)
             parts.append(_repeated(atom, "", least) + more)
         else:
             parts.append(token)
     return "".join(parts)
 
 
+def _bounds(repeat: re.Match[str]) -> tuple[int, int | None]:
+    most = repeat[3] if repeat[2] else repeat[1]
+    return int(repeat[1]), int(most) if most else None
+
+
 def _repeated(atom: str, lower: str, count: int) -> str:
     size = 1 if atom.startswith("(") and _REPEAT.search(atom) else _MAX_REPEAT
     whole, rest = divmod(count, size)
-    if count < 0 or whole * len(atom) > _MAX_WRITTEN_OUT:
+    if not 0 <= count <= _MAX_COUNT or whole * len(atom) > _MAX_WRITTEN_OUT:
         raise ValueError("a count is out of range: limit the length with `maxLength`")
     return f"{atom}{{{lower}{size}}}" * whole + (f"{atom}{{{lower}{rest}}}" if rest else "")

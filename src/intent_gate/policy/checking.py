@@ -1,6 +1,7 @@
 """Holding a policy against the catalog, so that a typo is an error and not a rule that is off."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import get_args
 
 from intent_gate.catalog import Catalog
@@ -26,6 +27,7 @@ class _Checker:
         self._file = file
         self._catalog = catalog
         self._shapes = {name: Shape.of(action.parameters) for name, action in catalog.items()}
+        self._owners = cache(self._find_owners)
 
     def faults(self) -> Iterator[Fault]:
         ids: set[str] = set()
@@ -107,13 +109,18 @@ class _Checker:
                     yield Fault((*at, name), "a confidence lies between 0 and 1", "95% is 0.95")
 
     def _parameters(self, when: When, at: KeyPath, actions: frozenset[str]) -> Iterator[Fault]:
-        if not when.model_fields_set & {"parameters", "ungrounded", "pasted"}:
-            return
         owner = f"`{min(actions)}`" if len(actions) == 1 else "any action of this rule"
-        shapes = [shape for name, shape in self._shapes.items() if name in actions]
         for name, match in when.parameters.items():
-            yield from check_name(name, match, owner, shapes, (*at, "parameters", name))
+            owners = self._owners(actions, name)
+            yield from check_name(name, match, owner, owners, (*at, "parameters", name))
         for key in ("ungrounded", "pasted"):
             if isinstance(names := getattr(when, key), tuple):
                 for index, name in enumerate(names):
-                    yield from check_name(name, None, owner, shapes, (*at, key, index))
+                    owners = self._owners(actions, name)
+                    yield from check_name(name, None, owner, owners, (*at, key, index))
+
+    def _find_owners(self, actions: frozenset[str], name: str) -> list[Shape]:
+        """One action for each shape that the name has; all of them if none has it."""
+        shapes = [self._shapes[action] for action in sorted(actions)]
+        distinct = {child.identity: shape for shape in shapes if (child := shape.child(name))}
+        return list(distinct.values()) or shapes

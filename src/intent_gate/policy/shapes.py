@@ -69,6 +69,12 @@ class Shape:
             return [value for schema in schemas for value in schema["enum"] if value is not None]
         return None
 
+    @property
+    def identity(self) -> object:
+        """The same for shapes that no Match can tell apart."""
+        is_scalar = self.kinds.isdisjoint(("array", "object"))
+        return (frozenset(self.kinds), repr(self.choices)) if is_scalar else id(self)
+
     @cached_property
     def items(self) -> list["Shape"]:
         return [self._inner(b.schema.get("items")) for b in self._branches if "array" in b.kinds]

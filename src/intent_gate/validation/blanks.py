@@ -8,7 +8,7 @@ from intent_gate.validation.shape import Shape
 
 _MAY_BE_BLANK = frozenset(
     {"content", "contents", "replacement", "replace", "separator", "sep", "delimiter"}
-    | {"prefix", "suffix", "indent", "padding"}
+    | {"new", "prefix", "suffix", "indent", "padding"}
 )
 _TEXT = frozenset({"text", "str", "string", "value"})
 _IDENTIFIES = frozenset(

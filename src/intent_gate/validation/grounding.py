@@ -12,7 +12,7 @@ from intent_gate.text import words
 _PADDED = re.compile(r"0[0-9]+")
 _SYMBOLIC = re.compile(r"[@/\\~*|<>`]|&&|\$[({]|^-+[^\W\d]|^\.+[^\W\d]|\w\.\w|[^\W\d][+#]")
 """Marks an address, a path, a flag or the like, which other punctuation would make another."""
-_PROSE = re.compile(r"(?:\w\.)+[^\W\d]|\W*[\d,]+\.\d+\w*\W*")
+_PROSE = re.compile(r"(?:\w\.)+[^\W\d]|[^\w,]*[\d,]+\.\d\w*\W*")
 """An abbreviation or a decimal number, whose points are only a way of writing."""
 
 

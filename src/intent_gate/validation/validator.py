@@ -5,8 +5,8 @@ from typing import Any
 
 from jsonschema import ValidationError
 
-from intent_gate.catalog import Action, Catalog
-from intent_gate.catalog.conversion import Conversion
+from intent_gate.catalog import Catalog
+from intent_gate.catalog.functions import defaults_of
 from intent_gate.catalog.schema import Schema
 from intent_gate.errors import ConfigError, Failure, Problem
 from intent_gate.records import Call, ValidCall
@@ -24,10 +24,7 @@ class Validator:
     """Threads may share one. A schema that cannot be checked safely is a ConfigError."""
 
     def __init__(self, catalog: Catalog, nesting: int = 32) -> None:
-        self._actions = {
-            name: _Rules(name, action, catalog.conversions.get(name), nesting)
-            for name, action in catalog.items()
-        }
+        self._actions = {name: _Rules(name, catalog, nesting) for name in catalog}
 
     def validate(
         self, calls: Iterable[Call], text: str | None
@@ -45,9 +42,8 @@ class Validator:
 class _Rules:
     """All that is checked for one action."""
 
-    def __init__(
-        self, name: str, action: Action, conversion: Conversion | None, nesting: int
-    ) -> None:
+    def __init__(self, name: str, catalog: Catalog, nesting: int) -> None:
+        action, handler = catalog[name], catalog.handlers.get(name)
         try:
             self._checker = Checker(action.parameters)
         except ValueError as error:
@@ -58,7 +54,8 @@ class _Rules:
         self._complaints = Complaints(name, action.sensitive)
         self._action = action
         self._nesting = nesting
-        self._conversion = conversion
+        self._conversion = catalog.conversions.get(name)
+        self._handler_defaults = defaults_of(handler, action) if handler else {}
         self._defaults = Defaults(self._checker, self._narrowed)
 
     def apply(self, call: Call, text: str | None, repairs: list[Repair]) -> ValidCall:
@@ -85,7 +82,9 @@ class _Rules:
     def _arguments(self, parameters: dict[str, Any], complete: bool) -> dict[str, Any]:
         """What the handler will receive."""
         if self._conversion is None or not complete:
-            return dict(self._defaults.fill(parameters, self._shape))
+            filled: dict[str, Any] = self._defaults.fill(parameters, self._shape)
+            left = self._handler_defaults.items() if complete else ()
+            return filled | {name: value for name, value in left if name not in filled}
         try:
             return self._conversion.arguments(parameters)
         except Exception as error:  # a validator is the program's own code, and may raise anything
