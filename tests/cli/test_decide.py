@@ -59,6 +59,12 @@ def test_a_batch_answers_every_row_in_order_and_stores_nothing(cli, model, write
     assert not (tmp_path / "gate.db").exists()
 
 
+def test_a_batch_may_be_csv(cli, model, write):
+    write("b.csv", "n;Text\n1;kitchen lights off\n2;hello\n")
+    lines = cli("plan", "--batch", "b.csv").stdout.splitlines()
+    assert [json.loads(line)["verdict"] for line in lines] == ["confirm", "no_action"]
+
+
 def test_a_batch_prints_each_decision_before_it_starts_on_the_next(cli, model, stdin, capsys):
     printed = []
     model._script = lambda text: printed.append(capsys.readouterr().out.count("\n")) or OFF

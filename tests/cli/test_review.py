@@ -135,5 +135,8 @@ def test_a_file_that_is_no_dataset_or_is_in_use_is_left_alone(gate, review, writ
     other = write("notes.json", json.dumps({"my": "notes"}))
     assert review("t", "-o", other).returncode == 2
     assert json.loads(other.read_text()) == {"my": "notes"}
+    sheet = write("cases.csv", "text,action\nhm,\n")
+    assert "a review adds JSON Lines" in review("t", "-o", sheet).stderr
+    assert sheet.read_text() == "text,action\nhm,\n"
     with open_labels(tmp_path / "labels.jsonl", Catalog.load("catalog.yaml")):
         assert "another review" in review("t").stderr

@@ -1,20 +1,34 @@
-"""Labelled utterances in JSON Lines: what a screen is fitted on, and what a replay scores."""
+"""Labelled utterances in JSON Lines or CSV: what a screen is fitted on, and a replay scores."""
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from intent_gate.catalog.action import Action
+from intent_gate.catalog.table import read_table
 from intent_gate.config import Document, Section, invalid
 from intent_gate.config.document import read_bounded
 from intent_gate.errors import ConfigError, Problem, suggest
 
 MAX_BYTES = 128 * 1024 * 1024
 MAX_PROBLEMS = 1000
+NO_ACTION = ("", "none", "no_action")
+
+_STARTS_AS_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\{|\Z)")
+_RASA_FILE = re.compile(
+    rb"""^(?:\xef\xbb\xbf)?(?:nlu:|[ ]*-[ ]intent:|\#\#[ ]*intent:|[ \t{]*"rasa_nlu_data")""",
+    re.MULTILINE,
+)
+_RASA_MARKUP = re.compile(
+    r"""(?<!\w)\[[^][]+\](?:\(([\w-]+)(?::[^()/]+)?\)|\[?\{\s*"entity"\s*:\s*"([^"]+)")"""
+)
+_JSON_LINES = "write one whole object on each line, or CSV in a file whose name ends in .csv"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 class Expected(Section):
@@ -44,22 +58,53 @@ class Case(BaseModel):
         return data
 
 
-def read_rows(source: Path | BinaryIO) -> Iterator[Document]:
-    """Each JSON object in a JSON Lines file or on stdin, named by its line. Blank lines pass."""
+def read_rows(source: Path | BinaryIO, columns: Sequence[str] = ()) -> Iterator[Document]:
+    """Each JSON object in a JSON Lines file or on stdin, named by its line. Blank lines pass.
+
+    If `columns` are named, a file may also be CSV that has them.
+    """
+    return _rows(source, read_bounded(source, MAX_BYTES), columns)
+
+
+def _rows(source: Path | BinaryIO, content: bytes, columns: Sequence[str]) -> Iterator[Document]:
     name = str(source) if isinstance(source, Path) else "stdin"
-    for number, line in enumerate(read_bounded(source, MAX_BYTES).splitlines(), 1):
-        where = f"{name}:{number}"
-        try:
-            text = line.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            raise ConfigError(Problem(where, "not UTF-8", "save the file as UTF-8")) from None
-        if text.strip():
+    _refuse_other_formats(content, name)
+    if columns and isinstance(source, Path) and _is_csv(source, content):
+        yield from read_table(_decode(content, name), name, columns)
+        return
+    for number, line in enumerate(content.splitlines(), 1):
+        if (text := _decode(line, name, number)).strip():
+            where = f"{name}:{number}"
             yield Document(where, _parse(text, where))
 
 
-def _parse(text: str, where: str) -> dict[str, Any]:
+def is_csv(path: Path) -> bool:
+    return _is_csv(path, read_bounded(path, MAX_BYTES))
+
+
+def _is_csv(path: Path, content: bytes) -> bool:
+    return path.suffix.lower() not in (".jsonl", ".json") and not _STARTS_AS_JSON.match(content)
+
+
+def _refuse_other_formats(content: bytes, name: str) -> None:
+    if content.startswith(_WORKBOOKS):
+        raise ConfigError(Problem(name, "this is a workbook or an archive", "save it as CSV UTF-8"))
+    if _RASA_FILE.search(content, endpos=4096):
+        hint = "write CSV with the columns `text` and `action`, and no `[value](slot)` markup"
+        raise ConfigError(Problem(name, "this is Rasa's training data, which is not read", hint))
+
+
+def _decode(content: bytes, name: str, first_line: int = 1) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = first_line + content.count(b"\n", 0, error.start)
+        hint = 'save the file as UTF-8, which spreadsheets call "CSV UTF-8"'
+        raise ConfigError(Problem(f"{name}:{line}", "not UTF-8", hint)) from None
+
+
+def _parse(text: str, where: str, hint: str = _JSON_LINES) -> dict[str, Any]:
     """One JSON object, without the duplicate keys and non-numbers that `json.loads` takes."""
-    hint = "write one whole object on each line"
     try:
         value = _DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -80,11 +125,13 @@ def read_cases(path: Path, actions: Mapping[str, Action]) -> list[Case]:
     problems: list[Problem] = []
     first_seen: dict[str, str] = {}
     categories: dict[str, str] = {}
-    for row in read_rows(path):
+    content = read_bounded(path, MAX_BYTES)
+    from_csv = _is_csv(path, content)
+    for row in _rows(path, content, ("text", "action")):
         if len(problems) >= MAX_PROBLEMS:
             break
         try:
-            case = row.parse(Case)
+            case = _case_in_cells(row, actions) if from_csv else row.parse(Case)
         except ConfigError as error:
             problems += error.problems
             continue
@@ -103,7 +150,36 @@ def read_cases(path: Path, actions: Mapping[str, Action]) -> list[Case]:
     return cases
 
 
+def _case_in_cells(row: Document, actions: Mapping[str, Action]) -> Case:
+    text, action, written = (row.data.get(key, "") for key in ("text", "action", "parameters"))
+    if not text:
+        raise ConfigError(Problem(row.name, "`text` is empty"))
+    hint = 'write `parameters` as one JSON object, such as {"room": "hall"}'
+    parameters = _parse(written, row.name, hint) if written else {}
+    is_talk = action.lower() in NO_ACTION and action not in actions
+    if is_talk and parameters:
+        raise ConfigError(Problem(row.name, "the row has `parameters`, but no `action`"))
+    return Case(
+        id=row.data.get("id") or None,
+        text=text,
+        expected=() if is_talk else (Expected(action=action, parameters=parameters),),
+        category=row.data.get("category") or None,
+    )
+
+
+def _has_rasa_markup(case: Case) -> bool:
+    """A Markdown link looks the same, so it passes in talk, or beside other labels."""
+    labels = [step.parameters for step in case.expected]
+    return bool(labels) and any(
+        not any(labels) or any((markup[1] or markup[2]) in each for each in labels)
+        for markup in _RASA_MARKUP.finditer(case.text)
+    )
+
+
 def _faults(case: Case, actions: Mapping[str, Action]) -> Iterator[tuple[str, str | None]]:
+    if _has_rasa_markup(case):
+        hint = "write the words as they are said, and put the values in `parameters`"
+        yield "the text has Rasa's `[value](slot)` markup", hint
     for step in case.expected:
         if (action := actions.get(step.action)) is None:
             yield f"unknown action `{step.action}`", suggest(step.action, actions)

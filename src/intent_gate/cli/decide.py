@@ -36,7 +36,7 @@ def plan(
         str | None,
         typer.Option(
             metavar="FILE",
-            help="JSON Lines with a `text` field, or - for stdin. Prints JSON, and stores nothing.",
+            help="JSON Lines or CSV with `text`, or - for stdin. Prints JSON, and stores nothing.",
         ),
     ] = None,
     context: ContextOption = "{}",
@@ -107,7 +107,7 @@ def _utterances(file: str) -> list[str]:
     from intent_gate.catalog import read_rows
 
     utterances, problems = [], []
-    for row in read_rows(sys.stdin.buffer if file == "-" else Path(file)):
+    for row in read_rows(sys.stdin.buffer if file == "-" else Path(file), ["text"]):
         if isinstance(text := row.data.get("text"), str):
             utterances.append(text)
         else:

@@ -50,7 +50,7 @@ _SLICE_COLUMNS = {
 def replay(
     dataset: Annotated[
         Path | None,
-        typer.Option(help="Labelled JSON Lines. By default `replay.dataset`, or the curated set."),
+        typer.Option(help="JSON Lines or CSV. By default `replay.dataset`, or the curated set."),
     ] = None,
     planner: Annotated[
         str | None,

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, Literal, get_args
 
 from intent_gate.catalog import Catalog, Expected, read_cases
+from intent_gate.catalog.dataset import is_csv
 from intent_gate.errors import UsageError
 from intent_gate.store.journal import Entry
 from intent_gate.text import digest, is_encodable, words
@@ -137,6 +138,8 @@ def open_labels(path: Path, catalog: Catalog) -> Iterator[Labels]:
         if not path.is_file():
             raise UsageError(f"{path} is not a file")
         read_cases(path, catalog)  # a file that is no dataset is left just as it is
+        if is_csv(path):
+            raise UsageError(f"{path} is CSV, and a review adds JSON Lines; name another file")
     aside = path.with_name(f"{path.name}.skipped")
     with _private(path) as rows, _private(aside) as skipped:
         try:
