@@ -194,24 +194,26 @@ def test_a_step_that_waits_for_a_thread_does_not_start_too_late(
 
     class Crowded(ThreadPoolExecutor):
         def submit(self, *arguments):
-            queued.set()
+            if crowded:
+                queued.set()
             return super().submit(*arguments)
 
+    pool, crowded = Crowded(1), []
+
     async def run():
-        pool = Crowded(1)
-        ThreadPoolExecutor.submit(pool, busy)
         asyncio.get_running_loop().set_default_executor(pool)
         task = asyncio.ensure_future(gate.aexecute(ticket, handlers))
         await queued.wait()
         if ending == "cancelled":
             task.cancel()
-            await asyncio.wait([task])
+            await asyncio.wait([task], timeout=1)
         else:
             later = gate.get(ticket).expires_at.timestamp() + 1
             monkeypatch.setattr("time.time", lambda: later)
         busy.go.set()
         await task
 
-    with pytest.raises(asyncio.CancelledError if ending == "cancelled" else errors.ExpiredTicket):
+    refusal = asyncio.CancelledError if ending == "cancelled" else errors.ExpiredTicket
+    with at_commit(gate, lambda: crowded.append(pool.submit(busy))), pytest.raises(refusal):
         asyncio.run(run())
     assert (handlers.calls, gate.unresolved()) == ([], [])

@@ -1,6 +1,7 @@
 """Tickets in a store that is busy, crowded, or taken away."""
 
 import json
+import re
 import shutil
 import sqlite3
 import threading
@@ -115,6 +116,21 @@ def test_a_page_takes_no_more_work_in_a_larger_store(make_gate, sqlite_url):
     small = work("copy-000050")
     multiply(gate.database, first, 900)
     assert 0 < work("copy-000950") < 1.2 * small
+
+
+def test_postgres_reads_no_more_rows_than_a_page_has(make_gate, postgres_url):
+    gate, rows = make_gate(store=postgres_url), []
+    multiply(gate.database, gate.check(calls(OFF)), 1000)
+
+    def explain(connection, cursor, statement, parameters, *_):
+        if statement.startswith("SELECT ig_tickets"):
+            plan = cursor.execute(f"EXPLAIN ANALYZE {statement}", parameters).fetchall()
+            rows.extend(map(int, re.findall(r"actual .*? rows=(\d+)", str(plan))))
+
+    with gate.database.read() as connection:
+        event.listen(connection.engine, "before_cursor_execute", explain)
+    gate.pending(limit=50, after="copy-000100")
+    assert max(rows) == 50
 
 
 def test_the_command_line_pages(cli, write, make_gate, sqlite_url):

@@ -15,6 +15,7 @@ from intent_gate.approvals.clock import Tick
 from intent_gate.approvals.records import OPEN, State, StepOutcome, Ticket
 from intent_gate.decision import Decision
 from intent_gate.records import Call
+from intent_gate.store import engines
 from intent_gate.store.tables.tickets import tickets
 
 NO_TICKET = "none"
@@ -135,6 +136,8 @@ class Snapshot:
     ) -> list[Stored]:
         """Tickets, oldest first. `after` is the id of one that may have any state by now."""
         query = select(tickets).order_by(*_AGE).limit(limit)
+        if limit is not None:
+            engines.prefer_index_order(self.connection)
         if session is not None:
             query = query.where(tickets.c.session == session)
         if after is not None:

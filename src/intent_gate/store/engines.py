@@ -64,6 +64,12 @@ def begin(connection: Connection, *, write: bool, wait: bool = True) -> None:
             run(f"PRAGMA busy_timeout = {PATIENCE * 1000:.0f}")
 
 
+def prefer_index_order(connection: Connection) -> None:
+    """Until its statistics catch up with a burst, PostgreSQL would sort all rows for each page."""
+    if connection.dialect.name != "sqlite":
+        connection.exec_driver_sql("SET LOCAL enable_sort = off")
+
+
 def watched_files(connection: Connection) -> Files:
     """The files that this connection has open. PostgreSQL looks after its own."""
     files: Files = connection.info.get("files", _NO_FILES)

@@ -45,7 +45,8 @@ def left_behind(gate):
         gate.reject(decision.id)
     assert {entry.context["user"] for entry in gate.journal.entries()} == {"u1"}
     with gate.database.read() as connection:
-        return str([connection.execute(select(t)).all() for t in metadata.sorted_tables]).lower()
+        rows = [tuple(row) for t in metadata.sorted_tables for row in connection.execute(select(t))]
+    return str(rows).lower()
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
@@ -63,10 +64,10 @@ def test_an_utterance_too_long_to_read_takes_the_whole_context_with_it(open_gate
 
 
 @pytest.mark.parametrize("setting", SETTINGS)
-@pytest.mark.parametrize("said", [None, "save my pin"])
-def test_a_value_that_was_edited_away_stays_private(open_gate, store_url, setting, said):
+@pytest.mark.parametrize(("said", "note"), [("save my pin", "mine"), (None, "it is zebra")])
+def test_a_value_that_was_edited_away_stays_private(open_gate, store_url, setting, said, note):
     gate, context = open_gate(setting, store_url), {"user": "u1", "clipboard": "zebra"}
-    decision = gate.check(save(pin="zebra", note="it is zebra"), said, context=context)
+    decision = gate.check(save(pin="zebra", note=note), said, context=context)
     for pin in ("okapi", None):
         decision = gate.revise(decision.id, parameters={"pin": pin})
     assert decision.verdict == "confirm"
