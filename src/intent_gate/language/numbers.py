@@ -37,6 +37,14 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_IRREGULAR = {"one": "first", "two": "second", "three": "third", "five": "fifth"}
+_IRREGULAR |= {"eight": "eighth", "nine": "ninth", "twelve": "twelfth"}
+_ORDINALS = {
+    _IRREGULAR.get(word, re.sub("y$", "ie", word) + "th"): value for word, value in _SMALL.items()
+}
+_ORDINAL = re.compile(
+    rf"\b(?:({_TENS.replace(' ', '|')})[ -])?({'|'.join(_ORDINALS)})\b", re.IGNORECASE | re.ASCII
+)
 _GAP = re.compile(r"\s+|-")
 
 _Read = tuple[Decimal, int]
@@ -57,6 +65,20 @@ def find_numbers(text: str) -> list[NumberSpan]:
         if phrase or token["digits"] or token[0].lower() in _FIRST_WORDS:
             phrase.append(token)
     return spans + _in_phrase(phrase)
+
+
+def find_ordinals(text: str) -> list[NumberSpan]:
+    """Each spelt ordinal below a hundred: "third", "twenty-first"."""
+    return [
+        NumberSpan(*m.span(), _SMALL[(m[1] or "zero").lower()] + _ORDINALS[m[2].lower()])
+        for m in _ORDINAL.finditer(text)
+    ]
+
+
+def ordinal(number: int) -> str:
+    """1st, 2nd, 11th."""
+    suffixes = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{suffixes.get(number % 10, 'th')}"
 
 
 def _in_phrase(tokens: Sequence[re.Match[str]]) -> list[NumberSpan]:
