@@ -13,9 +13,16 @@ from intent_gate.repairs import Repair
 
 _ALSO_IN_WORDS = ("token", "fence", "comment", "json", "python", "echo")
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_CALL_ON_A_LINE = re.compile(r"^[ \t]*[^\W\d][\w.-]*\(\s*(?:\w+\s*=|\))", re.MULTILINE)
+_CALL_ON_A_LINE = re.compile(
+    r"""(?:^[ \t]*+|:[ ])
+        (?: [^\W\d][\w.-]*+\(\s*+(?:\w++\s*+=|\)) | [a-z]++[._][\w.]++\(["'{] )""",
+    re.MULTILINE | re.VERBOSE,
+)
+_OBJECT = re.compile(r"""\{\s*+["']""")
+_COMPOUND = re.compile(r"(?<![\w.-])[^\W_]++(?:[._-][^\W_]++)++")
 _SURE_SIGN = re.compile(
-    r"""```(?:tool|function)|\[(?:[A-Z]+_)?(?:TOOL|FUNCTION)[A-Z_]*\]|\bdefault_api\.
+    r"""```(?:tool|function)|\[(?:[A-Z]+_)?(?:TOOL|FUNCTION)[A-Z_]*\]
+        |\bdefault_api\.|\bfunctions\.[\w.]{1,80}:\d
         |["'](?:arguments|parameters|tool_calls|tool_name|action_input|functionCall|toolUse)["']\s*:
     """,
     re.VERBOSE,
@@ -66,6 +73,7 @@ def _shows_call(text: str, actions: Container[str]) -> bool:
         or _CALL_ON_A_LINE.search(_CODE.sub("", text))
         or (len(last_tag) > 3 and starts_opener(last_tag))
         or any(is_action(name, actions) for sign in _NAME_IN_SYNTAX for name in sign.findall(text))
+        or (_OBJECT.search(text) and any(is_action(n, actions) for n in _COMPOUND.findall(text)))
     )
 
 

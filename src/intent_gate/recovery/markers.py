@@ -28,7 +28,7 @@ _MARKERS = {
     "headed": headed.START,
     "reasoning": reasoning.OPENER.pattern,
     "reasoning_end": reasoning.LONE_END.pattern,
-    "thought": r"^\*{0,2}Thought\*{0,2}:",
+    "thought": r"(?:^|(?<=>))\*{0,2}Thought\*{0,2}:",
     "echo": r"<(?:tool|function)_(?:response|result|output)s?>",
     "xml": xml.START,
     "tag": rf"""(?:{xml.MINIMAX})?<{_CALL}> | <[|｜]{_SECTION}begin[|｜]> | <\|tool_call>

@@ -2,17 +2,20 @@
 
 import re
 
-_WORD = "think|thought|reasoning|reflection|scratch_?pad|analysis|monologue"
+_WORD = "think|thought|reasoning|(?-i:reason)|reflection|scratch_?pad|analysis|monologue"
 _TAG = rf"(?:\w{{1,12}}[:|_])?(?:{_WORD})(?:ing|s)?(?:[:_]\w{{1,12}})?"
 _ELEMENT = re.compile(rf"<({_TAG})(?:[ ]\w+=[^<>\n]{{1,80}})?>", re.IGNORECASE)
 
+_IN_TOKEN = r"\w{0,12}?(?:think|thought|reasoning)\w{0,12}"
+
 # Closers that only ever end reasoning. Where one stands alone, the prompt opened the block.
 _SURE_ENDS = {
-    r"\[THINK\]": r"\[/THINK\]",
+    r"\[(?:THINK|THINKING|THOUGHT)\](?!\()": r"\[/(?:THINK|THINKING|THOUGHT)\]",
     r"◁think▷": r"◁/think▷",
     r"<\|channel>(?:thought)?": r"<channel\|>",
-    r"<\|START_THINKING\|>": r"<\|END_THINKING\|>",
-    r"<\|begin_of_thought\|>": r"<\|end_of_thought\|>",
+    rf"<\|(?!end|think\||content_)(?!\w*_end){_IN_TOKEN}\|>": (
+        rf"<\|(?:(?:/|end){_IN_TOKEN}|{_IN_TOKEN}_end)\|>"
+    ),
     r"<\|inner_prefix\|>": r"<\|inner_suffix\|>",
     r"<\|open\|>think<\|sep\|>": r"<\|close\|>think<\|sep\|>",
     r"Here[ ]are[ ]my[ ]reasoning[ ]steps:": r"\[BEGIN[ ]FINAL[ ]RESPONSE\]",
@@ -21,6 +24,7 @@ _OTHER_ENDS = {
     r"<\|channel\|>analysis": r"<\|end\|>",
     r"<\|think\|>": r"<\|(?:end|/think)\|>",
     r"<\|content_thinking\|>": r"<\|end_message\|>",
+    r"```(?:think|thinking|thought|reasoning)\n": r"\n```(?!\w)",
     r"to=self<\|message\|>": r"<\|eom\|>",
     r"Here[ ]is[ ]my[ ]thought[ ]process:": r"Here[ ]is[ ]my[ ]response:",
     # Harmony and Gemma 4, decoded without their special tokens.

@@ -35,7 +35,12 @@ _LINE_ENDS = re.compile(r"[ \t]*(?:[\r\n;,<#`]|\Z)")
 _HASH_COMMENTS = re.compile(r"(?:\s*#[^\n]*\n)+\s*")
 _BRACE = re.compile(r"[{}]")
 _LAST_WORD = re.compile(r"""(?<![\w.-])([\w.-]++)[\s:(>"'`*]*+(?:(?<=```)json\s*+)?\Z""")
-_HEADER = re.compile(r"(?:^|[<>])(?!json|assistant)[a-z][\w.-]*+[\s>]*+\Z|\w\(\s*+\Z", re.M)
+_HEADER = re.compile(
+    r"""(?: (?:^|[<>]) (?!json|assistant) [a-z][\w.-]*+ | \w\(
+          | (?i:arguments|args|input|parameters|params):
+        ) [\s>*]*+ (?:```(?:json)?\s*+)? \Z""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 class Scanned(NamedTuple):
@@ -80,6 +85,8 @@ class _Scan:
         self._visible: list[str] = []
         self._visible_from = self._answer_end = reader.position
         self._may_be_react = True
+        self._thought_end = 0  # of a line of ReAct's reasoning that no heading follows
+        self._in_thought = False
         self._note = reader.repairs.append
         self._gap: str | None = None  # see Answer.gap
         self._tagged = False
@@ -118,6 +125,7 @@ class _Scan:
 
     def _visit(self, marker: re.Match[str]) -> None:
         reader, kind = self._reader, marker.lastgroup
+        self._in_thought = marker.start() < self._thought_end
         if kind == "json":
             self._json()
         elif kind == "python_list":
@@ -173,11 +181,14 @@ class _Scan:
             self._skip(marker.start(), reader.position, "prose")
 
     def _thought(self, marker: re.Match[str]) -> None:
-        """ReAct's reasoning runs up to its next heading. Without one, it is prose."""
+        """ReAct's reasoning runs up to its next heading. Without one, its line is prose."""
         if self._may_be_react and (end := THOUGHT_END.search(marker.string, marker.end())):
             self._skip(marker.start(), end.end(), "reasoning")
         else:
             self._may_be_react = False
+            if not self._in_thought:
+                line_end = marker.string.find("\n", marker.end())
+                self._thought_end = line_end if line_end >= 0 else len(marker.string)
             self._prose(marker.end())
 
     def _skip(self, start: int, end: int, repair: Repair) -> None:
@@ -283,5 +294,6 @@ class _Scan:
             self._note("stray_closer")
         if _RUNS_ON.match(reader.text, reader.position):
             raise reader.fault("the call goes on after it has closed", "ambiguous")
+        mention |= self._in_thought
         self.answers.append(Answer(calls, self._gap, marked or self._tagged, closed, mention))
         self._gap, self._owed, self._answer_end = "", False, reader.position

@@ -56,7 +56,7 @@ START = "|".join(
     [
         _BEGIN,
         rf"{_ROLE}to=(?:functions\.|(?!self<|user<)[\w./-]{{1,80}}[ ]?<\|(?!message\|><))",
-        rf"^{_ACTION}(?=[^\n]{{0,200}}\s{{0,20}}{INPUT})",
+        rf"(?:^|(?<=>)){_ACTION}(?=[^\n]{{0,200}}\s{{0,20}}{INPUT})",
     ]
 )
 
