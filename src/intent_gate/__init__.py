@@ -13,7 +13,7 @@ from intent_gate.errors import (
 )
 
 if TYPE_CHECKING:
-    from intent_gate.approvals.records import Answer, Outcome, StepOutcome, Ticket
+    from intent_gate.approvals.records import Answer, Outcome, StandingApproval, StepOutcome, Ticket
     from intent_gate.catalog import Catalog
     from intent_gate.decision import Decision, Health, Screening, Step
     from intent_gate.gate import Gate
@@ -29,6 +29,7 @@ __all__ = [
     "ModelError",
     "Outcome",
     "Screening",
+    "StandingApproval",
     "Step",
     "StepOutcome",
     "StoreError",
@@ -42,6 +43,7 @@ _HOMES = {
     "Catalog": "catalog",
     "Gate": "gate",
     "Outcome": "approvals.records",
+    "StandingApproval": "approvals.records",
     "StepOutcome": "approvals.records",
     "Ticket": "approvals.records",
 }

@@ -15,6 +15,9 @@ Mode = Literal["enforce", "shadow", "replay", "batch"]
 MODEL_SOURCE = "cognitive.intent"
 """The source of plans that a language model made up from an utterance."""
 
+STANDING_REASON = "standing_approval"
+"""The reason of an `allow` that would have been `confirm`, but for a standing approval."""
+
 STRICTNESS: dict[Verdict, int] = {"allow": 0, "confirm": 1, "clarify": 2, "deny": 3, "failed": 4}
 
 
@@ -50,6 +53,8 @@ class Step(Record):
     """For a parameter in `missing` whose words were unclear, the question that says why."""
     carried: tuple[str, ...] = ()
     """Parameters whose value was carried over from the session's last plan."""
+    standing: str | None = None
+    """The id of the standing approval that made this step `allow`."""
 
     def model_post_init(self, _: Any, /) -> None:
         if "arguments" not in self.model_fields_set:  # as in a record of store format 1

@@ -11,13 +11,16 @@ __all__ = [
     "ExpiredTicket",
     "GateError",
     "ModelError",
+    "NotPermitted",
     "Problem",
     "RateLimited",
     "RejectedTicket",
     "StaleTicket",
+    "StandingNotPermitted",
     "StoreError",
     "TicketError",
     "UnapprovedTicket",
+    "UnknownApproval",
     "UnknownTicket",
     "UsageError",
     "UsedTicket",
@@ -69,7 +72,7 @@ class UsedTicket(TicketError):
 
 
 class RateLimited(TicketError):
-    """Running it now would exceed a rate limit. The ticket stays as it was."""
+    """Running it now would exceed a rate limit or a budget. The ticket stays as it was."""
 
     def __init__(self, message: str, rule: str, retry_after: float | None) -> None:
         super().__init__(message, rule, retry_after)
@@ -79,6 +82,30 @@ class RateLimited(TicketError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+class NotPermitted(TicketError):
+    """The policy does not let this person approve it. The ticket stays as it was."""
+
+    def __init__(self, sentence: str, rule: str | None) -> None:
+        super().__init__(sentence, rule)
+        self.sentence = sentence
+        """What to tell the person."""
+        self.rule = rule
+
+    def __str__(self) -> str:
+        return f"{self.sentence} (rule `{self.rule}`)" if self.rule else self.sentence
+
+
+class StandingNotPermitted(NotPermitted):
+    """The approval may not stand, or not for so long. A plain one would be taken."""
+
+    def __str__(self) -> str:
+        return super().__str__() + ("" if self.rule else " (no rule permits `standing` here)")
+
+
+class UnknownApproval(TicketError):
+    """No standing approval with this id is in force."""
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from collections.abc import Awaitable, Callable, Collection, Coroutine, Mapping
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar, overload
 
 from intent_gate.approvals import execution
-from intent_gate.approvals.arguments import utterance
+from intent_gate.approvals.arguments import Duration, utterance
 from intent_gate.approvals.handlers import Handlers
 from intent_gate.approvals.intake import Intake
-from intent_gate.approvals.records import WAITING, Answer, Outcome, State, Ticket
+from intent_gate.approvals.records import WAITING, Answer, Outcome, StandingApproval, State, Ticket
 from intent_gate.approvals.revision import Reviser
 from intent_gate.approvals.workers import Lane, Workers
 from intent_gate.approvals.wrapping import Context, Session, Wrapping
@@ -62,9 +62,7 @@ class Gate:
             self.database = database.Database(config.store)
         self.journal = Journal(self.database, config, components.catalog)
         if self.database is not None:
-            self._tickets = tickets.Tickets(
-                self.database, self.journal, config.approvals, components.catalog
-            )
+            self._tickets = tickets.Tickets(self.database, self.journal, components)
         self._workers = Workers(config.queue.size)
         self._shadow = Shadow(self.pipeline, self.journal)
         issuer = self._tickets if config.mode == "enforce" else None
@@ -104,9 +102,10 @@ class Gate:
         context: Mapping[str, Any] | None = None,
         session: str | None = None,
         key: str | None = None,
+        by: str | None = None,
     ) -> Decision:
-        """Have the gate's model plan for an utterance, and decide on that plan."""
-        request = self._intake.request(utterance(text), MODEL_SOURCE, context)
+        """Have the gate's model plan for an utterance, and decide on that plan. `by` asks."""
+        request = self._intake.request(utterance(text), MODEL_SOURCE, context, by)
         return self._intake.decide(request, Run.plan, "plan", session, key)
 
     def check(
@@ -118,9 +117,10 @@ class Gate:
         context: Mapping[str, Any] | None = None,
         session: str | None = None,
         key: str | None = None,
+        by: str | None = None,
     ) -> Decision:
         """Decide on what your own planner made of `text`: raw text, or a dict or list."""
-        request = self._intake.request(text, source, context)
+        request = self._intake.request(text, source, context, by)
         return self._intake.decide(request, lambda run: run.check(output), [output], session, key)
 
     @overload
@@ -131,6 +131,7 @@ class Gate:
         source: str = ...,
         context: Context = ...,
         session: Session = ...,
+        by: Session = ...,
     ) -> Callable[P, Coroutine[Any, Any, Decision]]: ...
 
     @overload
@@ -141,6 +142,7 @@ class Gate:
         source: str = ...,
         context: Context = ...,
         session: Session = ...,
+        by: Session = ...,
     ) -> Callable[P, Decision]: ...
 
     def wrap(
@@ -150,13 +152,14 @@ class Gate:
         source: str = MODEL_SOURCE,
         context: Context = None,
         session: Session = None,
+        by: Session = None,
     ) -> Callable[..., Any]:
         """The planner as a function that returns a Decision, and is spared mere conversation.
 
-        `context` and `session` may be functions of the planner's own arguments.
+        `context`, `session` and `by` may be functions of the planner's own arguments.
         """
         always_call = self.config.mode == "shadow"
-        wrapping = Wrapping(self._intake, self._workers, source, context, session, always_call)
+        wrapping = Wrapping(self._intake, self._workers, source, context, session, by, always_call)
         return wrapping.around(planner)
 
     def shadow(
@@ -167,8 +170,16 @@ class Gate:
 
     # Answering
 
-    def approve(self, id: str, *, by: str | None = None) -> Ticket:
-        return self._enforcing().approve(id, by)
+    def approve(
+        self, id: str, *, by: str | None = None, standing: Duration | None = None
+    ) -> Ticket:
+        """Let a ticket run. With `standing`, "always" or a length of time, the approval also covers
+        the same request from the same person in future, if the policy permits that."""
+        return self._enforcing().approve(id, by, standing)
+
+    def revoke(self, id: str, *, by: str | None = None) -> StandingApproval:
+        """End a standing approval. From now on no step is claimed under it."""
+        return self._stored().revoke(id, by)
 
     def reject(self, id: str, *, by: str | None = None) -> Ticket:
         return self._enforcing().reject(id, by)
@@ -236,6 +247,10 @@ class Gate:
         """The tickets that were claimed and have no outcome yet: running, or cut off by a crash."""
         return self.tickets(["claimed"], session, limit=limit, after=after)
 
+    def standing_approvals(self, person: str | None = None) -> list[StandingApproval]:
+        """Those in force, for everyone or for one person, oldest first."""
+        return self._stored().standing_approvals(person)
+
     def health(self) -> Health:
         """The state of each part. This writes to the store, and loads no model."""
         store = self._tickets.condition() if self._tickets else Condition(ok=True, detail="none")
@@ -260,6 +275,7 @@ class Gate:
     ascreen = _twin("checking", screen)
     acheck = _twin("checking", check)
     aapprove = _twin("answering", approve)
+    arevoke = _twin("answering", revoke)
     areject = _twin("answering", reject)
     arevise = _twin("answering", revise)
     areply = _twin("answering", reply)
@@ -270,6 +286,7 @@ class Gate:
     atickets = _twin("reading", tickets)
     apending = _twin("reading", pending)
     aunresolved = _twin("reading", unresolved)
+    astanding_approvals = _twin("reading", standing_approvals)
 
     def __enter__(self) -> Self:
         return self

@@ -37,6 +37,14 @@ def sentence(verdict: Verdict, steps: Sequence[Step], catalog: Catalog) -> str:
     return f"Shall I {plan}?" if verdict == "confirm" else f"I will {plan}."
 
 
+def span(seconds: float) -> str:
+    """A length of time, in the largest unit that fits it exactly."""
+    units = {"day": 86400, "hour": 3600, "minute": 60}
+    unit = next((name for name, size in units.items() if seconds % size == 0), "second")
+    count = seconds / units.get(unit, 1)
+    return f"{count:.10g} {unit}{'' if count == 1 else 's'}"
+
+
 def _title(step: Step, catalog: Catalog) -> str:
     return _command(catalog[step.action].description) or f"run {step.action}"
 

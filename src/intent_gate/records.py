@@ -79,6 +79,18 @@ class Quota:
 
 
 @dataclass(frozen=True, slots=True)
+class Spending:
+    """What a step takes from a budget when it runs."""
+
+    rule: str
+    bucket: str
+    parameter: str
+    amount: float
+    most: float
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
 class Ruling:
     """The policy's answer for one step."""
 
@@ -86,6 +98,7 @@ class Ruling:
     rule: str | None = None
     message: str | None = None
     quotas: tuple[Quota, ...] = ()
+    spendings: tuple[Spending, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +114,8 @@ class Request:
     """The text may hold a sensitive value that was edited away, so no mask could look for it."""
     replaced: tuple[Call, ...] = ()
     """Values that were edited away. They are as private as those that took their place."""
+    by: str | None = None
+    """Who is asking."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,3 +55,27 @@ def test_an_unknown_outcome_is_listed_until_it_is_resolved(gate, approvals):
     assert approvals("resolve", ticket).returncode == 2
     assert approvals("resolve", ticket, "--did-not-run").returncode == 0
     assert "skipped" in approvals("show", ticket).stdout
+
+
+def test_a_standing_approval_is_granted_listed_and_revoked(cli, config, write, approvals):
+    rules = "rules: [{id: r, when: {}, standing: 1d}]"
+    write("p.yaml", f"{{version: 1, defaults: {{cognitive.intent: confirm}}, {rules}}}")
+    config.write_text(config.read_text() + "policy: p.yaml\n")
+
+    def ask(*more):
+        output = "todo.add(item='tea')"
+        return cli("check", output, "--text=add tea", "--by=ann", "-c", config, *more).stdout
+
+    ticket = json.loads(ask("--json"))["id"]
+    refused = approvals("approve", ticket, "--by=bo", "--standing=2d")
+    assert (refused.returncode, "1 day at most" in refused.stderr) == (2, True)
+    granted = approvals("approve", ticket, "--by=bo", "--standing=always").stdout
+    approval = json.loads(approvals("standing", "--json").stdout)["id"]
+    assert f"{approval}, for ann, until" in granted
+    assert 'todo.add {"item": "tea"}' in approvals("standing", "--person=ann").stdout
+    assert f"allow by standing approval {approval}" in ask()
+    assert "0 tightened" in cli("policy", "diff", config.with_name("p.yaml"), "-c", config).stdout
+    assert approvals("revoke", approval).stdout.startswith("Revoked for ann")
+    assert approvals("revoke", approval).returncode == 2
+    assert approvals("standing").stdout == "No standing approval is in force.\n"
+    assert ask().startswith("confirm:")

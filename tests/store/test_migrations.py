@@ -18,6 +18,7 @@ from intent_gate.store.migrations import REVISIONS
 from intent_gate.store.schema import VERSION_TABLE, metadata
 from intent_gate.store.tables import identity, journal, nightly, replays, tickets
 from intent_gate.testing import ScriptedModel, calls
+from tests.store.make_fixture import POLICY, RESUME
 
 HANDLERS = {"door.open": lambda door, code=None, *, context: (door, code, context["user"])}
 
@@ -37,8 +38,7 @@ def printed(request, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with closing(sqlite3.connect("gate.db")) as store, store:
         store.executescript(Path("store.sql").read_text("utf-8"))
-        # Tickets go by the wall clock plus `lead`. This resumes their time where it stopped.
-        store.execute("UPDATE ig_clock SET lead = wall - :now, wall = :now", {"now": time.time()})
+        store.execute(RESUME, {"now": time.time()})
 
     def run(*arguments):
         done = cli(*arguments, "--json")
@@ -101,6 +101,13 @@ def test_every_format_keeps_its_tickets_keys_and_rate_limits(printed):
         gate.approve(side)
         with pytest.raises(errors.RateLimited):  # the garage door was this user's one
             gate.execute(side, HANDLERS)
+
+
+@pytest.mark.parametrize("printed", ["format-2"], indirect=True)
+def test_a_stored_standing_approval_still_covers_its_step(printed):
+    Path("policy.yaml").write_text(POLICY)
+    with Gate.from_config("gate.yaml") as gate:
+        assert gate.check(door("shed"), "open the shed", by="ana").reason == "standing_approval"
 
 
 def test_every_format_keeps_its_replays(printed):

@@ -5,14 +5,21 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, Self
 
+from pydantic import TypeAdapter, ValidationError
+
+from intent_gate.config import Seconds
 from intent_gate.errors import UsageError
 from intent_gate.records import Request
 from intent_gate.text import digest
 
 MAX_LABEL = 256
 MAX_CONTEXT = 65_536
+
+Duration = str | float | timedelta
+_SECONDS: TypeAdapter[float] = TypeAdapter(Seconds, config={"allow_inf_nan": False})
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +43,8 @@ class Key:
                     break
         # Salted with the key, so that the stored digest cannot confirm a guess at the utterance.
         said = request.text, request.source, request.context, session, hashed.hexdigest()
-        return cls(hashlib.sha256(ascii(key).encode()).hexdigest(), digest(key, *said))
+        asker = [] if request.by is None else [request.by]
+        return cls(hashlib.sha256(ascii(key).encode()).hexdigest(), digest(key, *said, *asker))
 
 
 def utterance(text: str) -> str:
@@ -52,6 +60,19 @@ def label(name: str, value: str | None) -> str | None:
     ):
         return value
     raise UsageError(f"`{name}` should be one line of text, of 1 to {MAX_LABEL} characters")
+
+
+def life(standing: Duration) -> float | None:
+    """How long an approval should stand, in seconds; None for as long as the policy permits."""
+    if standing == "always":
+        return None
+    with suppress(ValidationError):
+        if not isinstance(standing, bool):
+            seconds = standing.total_seconds() if isinstance(standing, timedelta) else standing
+            return _SECONDS.validate_python(seconds)
+    raise UsageError(
+        f"`standing` should be `always` or a length of time like 90m or 7d, not {standing!r:.40}"
+    )
 
 
 def storable(context: Mapping[str, Any]) -> dict[str, Any]:

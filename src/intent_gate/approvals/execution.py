@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, NoReturn
 
@@ -12,13 +11,15 @@ from intent_gate.approvals.claim import Claim
 from intent_gate.approvals.handlers import Bound, Handlers, bind, in_event_loop, is_async
 from intent_gate.approvals.records import Outcome
 from intent_gate.components import Components
+from intent_gate.decision import STANDING_REASON
 from intent_gate.errors import UsageError
 from intent_gate.policy import Policy
-from intent_gate.records import Plan, Ruling, ValidCall
+from intent_gate.records import Plan, Ruling
 
 if TYPE_CHECKING:
     from intent_gate.approvals.ledger import Ledger
     from intent_gate.approvals.snapshot import Stored
+    from intent_gate.approvals.standing import Cover
     from intent_gate.approvals.tickets import Tickets
     from intent_gate.approvals.workers import AsyncCall
 
@@ -74,40 +75,30 @@ def _claim(
     handlers = {**components.catalog.handlers, **(handlers or {})}
     with tickets.ledger() as ledger:
         stored = ledger.load(ticket_id, ("allowed", "approved"))
-        for action, definition in stored.definitions.items():
-            if action not in components.catalog or components.catalog[action].digest != definition:
-                _retire(ledger, stored, f"`{action}` has changed in the catalog, or left it")
-        policy = components.policy.current
-        rulings = _judge_again(ledger, stored, policy)
+        if action := stored.redefined(components.catalog):
+            _retire(ledger, stored, f"`{action}` has changed in the catalog, or left it")
+        policy, plan = components.policy.current, stored.plan()
+        rulings = _judge_again(ledger, stored, policy, plan)
+        cover = _check_approval(tickets, ledger, stored, policy, plan)
         steps = stored.decision.steps
         calls = [bind(s, components.catalog, handlers, stored.context) for s in steps]
         if any(call.received != step.arguments for call, step in zip(calls, steps, strict=True)):
-            rulings = _judge_received(ledger, stored, policy, calls, rulings)
+            plan = _as_received(ledger, stored, plan, calls)
+            rulings = _judge_received(ledger, stored, policy, plan, rulings)
+            _check_approval(tickets, ledger, stored, policy, plan)
         if blocks_loop and any(is_async(call.handler) for call in calls):
             raise UsageError("inside an event loop, async handlers need `await gate.aexecute(…)`")
         ledger.claim(ticket_id, rulings)
+        tickets.standing.record_use(ledger, ticket_id, cover)
         claim = Claim(tickets, stored, calls, ledger.seconds_left(stored))
         ledger.undo.append(claim.abandon)
         return claim
 
 
-def _plan(stored: Stored) -> Plan:
-    decision = stored.decision
-    return Plan(
-        calls=tuple(map(ValidCall.of, decision.steps)),
-        source=decision.source,
-        at=datetime.now(UTC),
-        confidence=decision.confidence,
-        repairs=decision.repairs,
-        context=stored.context,
-        grounded=stored.text is not None,
-    )
-
-
-def _judge_again(ledger: Ledger, stored: Stored, policy: Policy) -> tuple[Ruling, ...]:
-    plan = _plan(stored)
+def _judge_again(ledger: Ledger, stored: Stored, policy: Policy, plan: Plan) -> tuple[Ruling, ...]:
     rulings = policy.judge(plan)
-    permitted = ("allow", "confirm") if stored.row.state == "approved" else ("allow",)
+    is_approved = stored.row.state == "approved" or stored.decision.reason == STANDING_REASON
+    permitted = ("allow", "confirm") if is_approved else ("allow",)
     for call, ruling in zip(plan.calls, rulings, strict=True):
         if ruling.verdict not in permitted:
             rule = f" (rule `{ruling.rule}`)" if ruling.rule else ""
@@ -116,17 +107,37 @@ def _judge_again(ledger: Ledger, stored: Stored, policy: Policy) -> tuple[Ruling
     return rulings
 
 
-def _judge_received(
-    ledger: Ledger, stored: Stored, policy: Policy, calls: list[Bound], shown: tuple[Ruling, ...]
-) -> tuple[Ruling, ...]:
-    """A handler may add what nobody was shown, but only where no rule would have minded."""
-    plan, received = _plan(stored), []
+def _check_approval(
+    tickets: Tickets, ledger: Ledger, stored: Stored, policy: Policy, plan: Plan
+) -> Cover:
+    """The ticket's approval must hold now. Returns the standing ones that it relies on."""
+    if stored.row.state == "approved":
+        for terms in policy.terms(plan):
+            if refusal := terms.refusal(stored.row.answered_by, stored.askers):
+                _retire(ledger, stored, f"the rule `{refusal.rule}` does not accept its approver")
+    elif stored.decision.reason == STANDING_REASON:
+        cover = tickets.standing.cover(ledger, stored.decision, plan, stored.row.asked_by, policy)
+        if cover is None:
+            _retire(ledger, stored, "its standing approval was revoked, or no longer holds")
+        return cover
+    return {}
+
+
+def _as_received(ledger: Ledger, stored: Stored, plan: Plan, calls: list[Bound]) -> Plan:
+    received = []
     for call, bound in zip(plan.calls, calls, strict=True):
         if bound.received is None:
             _retire(ledger, stored, f"the handler's validation no longer passes `{call.action}`")
         received.append(replace(call, parameters=bound.received, arguments=bound.received))
-    rulings = policy.judge(replace(plan, calls=tuple(received)))
-    for call, before, ruling in zip(received, shown, rulings, strict=True):
+    return replace(plan, calls=tuple(received))
+
+
+def _judge_received(
+    ledger: Ledger, stored: Stored, policy: Policy, plan: Plan, shown: tuple[Ruling, ...]
+) -> tuple[Ruling, ...]:
+    """A handler may add what nobody was shown, but only where no rule would have minded."""
+    rulings = policy.judge(plan)
+    for call, before, ruling in zip(plan.calls, shown, rulings, strict=True):
         is_same = (ruling.verdict, ruling.rule) == (before.verdict, before.rule)
         if ruling.verdict != "allow" and not is_same:
             rule = f" (rule `{ruling.rule}`)" if ruling.rule else ""

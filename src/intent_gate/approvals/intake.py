@@ -29,16 +29,23 @@ class Intake:
         self._observe = observe
         self._config = pipeline.components.config
 
-    def request(self, text: str | None, source: str, context: Mapping[str, Any] | None) -> Request:
+    def request(
+        self,
+        text: str | None,
+        source: str,
+        context: Mapping[str, Any] | None,
+        by: str | None = None,
+    ) -> Request:
+        by = label("by", by)
         if text is not None:
             utterance(text)
         if not isinstance(source, str) or not source.isprintable():
             raise UsageError("`source` should be one line of text, such as `cognitive.intent`")
         if context is None:
-            return Request(text, source)
+            return Request(text, source, by=by)
         if not isinstance(context, Mapping):
             raise UsageError(f"`context` should be a mapping, not a {type(context).__name__}")
-        return Request(text, source, context if self._tickets is None else storable(context))
+        return Request(text, source, context if self._tickets is None else storable(context), by=by)
 
     def start(self, request: Request) -> Run:
         return self._pipeline.start(request, self._config.mode)

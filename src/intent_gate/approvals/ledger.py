@@ -10,7 +10,7 @@ from intent_gate.approvals.records import State
 from intent_gate.approvals.snapshot import NO_TICKET, Snapshot, Stored
 from intent_gate.records import Ruling
 from intent_gate.store.journal import Journal
-from intent_gate.store.tables.tickets import tickets
+from intent_gate.store.tables.tickets import standing, tickets
 
 _BATCH = 500
 _CHANGE = update(tickets).where(tickets.c.id == bindparam("ticket"))
@@ -28,7 +28,9 @@ class Ledger(Snapshot):
             ending = update(tickets).values(state="expired", exact=None, ended=self.now)
             connection.execute(ending.where(tickets.c.id.in_(lapsed)))
             journal.record_events(lapsed, "expired", connection)
-        self._lost = False  # tickets that are added from here on have a time again
+        if self.clock_lost:
+            connection.execute(delete(standing))
+        self.clock_lost = False  # tickets that are added from here on have a time again
 
     def add(self, lifetime: float, **columns: Any) -> None:
         times = {"created": self.now, "deadline": self.now + lifetime}
@@ -75,6 +77,7 @@ class Ledger(Snapshot):
 
     def prune(self, retention: float) -> bool:
         """Forget some old tickets and spent uses, never a live one. True if more may be left."""
+        self.connection.execute(delete(standing).where(standing.c.deadline <= self.now))
         old = select(tickets.c.id).where(tickets.c.ended < self.now - retention).limit(_BATCH)
         gone = self.connection.execute(delete(tickets).where(tickets.c.id.in_(old))).rowcount
         return max(gone, limits.prune(self.connection, self.now, _BATCH)) >= _BATCH

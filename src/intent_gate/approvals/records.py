@@ -1,5 +1,6 @@
 """What a caller is told about tickets, answers and executions."""
 
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, computed_field
@@ -68,6 +69,27 @@ class Ticket(Record):
     """The id of the decision that a revision made of it."""
     steps: tuple[StepOutcome, ...] = ()
     """Empty until it is claimed."""
+    asked_by: str | None = None
+    """Who asked for it. A revision keeps this."""
+
+
+class StandingApproval(Record):
+    """Leave for one person to have one action run with the same values, without being asked."""
+
+    id: str
+    action: str
+    arguments: dict[str, Any]
+    """As the journal's privacy settings allow them to be kept."""
+    person: str
+    """Whose requests it covers."""
+    by: str
+    """Who granted it."""
+    ticket: str
+    """The id of the decision with whose approval it was granted, or last renewed."""
+    granted_at: datetime
+    expires_at: datetime
+    uses: int
+    """How many times a step was claimed under it."""
 
 
 class Answer(Record):

@@ -90,7 +90,12 @@ class Reviser:
         catalog = self._pipeline.components.catalog
         secret = any(s.action not in catalog or catalog[s.action].sensitive for s in old.steps)
         request = Request(
-            text, old.source, stored.context, holds_secret=secret, replaced=tuple(replaced)
+            text,
+            old.source,
+            stored.context,
+            holds_secret=secret,
+            replaced=tuple(replaced),
+            by=stored.row.asked_by,
         )
         trace = self._pipeline.start(request, "enforce").redecide(calls, old, changes)
         if not trace.decision.steps:  # the edit failed, and its values are in no step
@@ -104,7 +109,7 @@ class Reviser:
             note = f"it was revised as {new.id}"
             ledger.end(stored.id, "stale", answered_by=by, note=note, replaced_by=new.id)
             ledger.log(stored.id, "revised", by, decision=new.id)
-            return self._tickets.enter(ledger, trace, stored.row.session, revises=stored)
+            return self._tickets.enter(ledger, trace, stored.row.session, revises=stored, by=by)
 
 
 def _said(value: Any) -> Iterator[str]:

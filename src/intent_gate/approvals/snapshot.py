@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
 from time import monotonic
@@ -13,8 +14,9 @@ from sqlalchemy import Connection, Row, bindparam, select, tuple_
 from intent_gate import errors
 from intent_gate.approvals.clock import Tick
 from intent_gate.approvals.records import OPEN, State, StepOutcome, Ticket
+from intent_gate.catalog import Catalog
 from intent_gate.decision import Decision
-from intent_gate.records import Call
+from intent_gate.records import Call, Plan, ValidCall
 from intent_gate.store import engines
 from intent_gate.store.tables.tickets import tickets
 
@@ -70,13 +72,38 @@ class Stored:
         return self.row.exact["context"]  # type: ignore[no-any-return]
 
     @property
-    def definitions(self) -> Mapping[str, str]:
-        return self.row.exact["definitions"]  # type: ignore[no-any-return]
-
-    @property
     def replaced(self) -> tuple[Call, ...]:
         """The values that revisions have taken out of its steps."""
         return tuple(Call(*call) for call in self.row.exact.get("replaced", ()))
+
+    @property
+    def kept(self) -> Decision:
+        return Decision.model_validate(self.row.kept)
+
+    @property
+    def askers(self) -> list[str | None]:
+        """Who asked for it, and who has revised it since."""
+        return [self.row.asked_by, *self.row.exact.get("revisers", ())]
+
+    def plan(self) -> Plan:
+        """What a policy would judge if it were asked now."""
+        decision = self.decision
+        return Plan(
+            calls=tuple(map(ValidCall.of, decision.steps)),
+            source=decision.source,
+            at=datetime.now(UTC),
+            confidence=decision.confidence,
+            repairs=decision.repairs,
+            context=self.context,
+            grounded=self.text is not None,
+        )
+
+    def redefined(self, catalog: Catalog) -> str | None:
+        """One of its actions that has changed in the catalog, or left it."""
+        for action, definition in self.row.exact["definitions"].items():
+            if action not in catalog or catalog[action].digest != definition:
+                return str(action)
+        return None
 
     def ticket(self) -> Ticket:
         row, decision = self.row, self.decision
@@ -92,6 +119,7 @@ class Stored:
             note=row.note,
             replaced_by=row.replaced_by,
             steps=steps,
+            asked_by=row.asked_by,
         )
 
     def refusal(self) -> errors.TicketError:
@@ -104,7 +132,7 @@ class Snapshot:
         self.connection = connection
         self.now = tick.now
         self._asked_at = tick.asked_at
-        self._lost = tick.lost
+        self.clock_lost = tick.lost
 
     def find(self, ticket_id: str) -> Stored | None:
         if not isinstance(ticket_id, str):
@@ -146,7 +174,7 @@ class Snapshot:
         runs = []
         for state in set(states):
             own = query.where(tickets.c.state == state)
-            if state in OPEN and self._lost:
+            if state in OPEN and self.clock_lost:
                 continue
             if state in OPEN:
                 own = own.where(tickets.c.deadline + 0 > self.now)  # `+ 0`: not by its own index
@@ -159,14 +187,14 @@ class Snapshot:
 
     def lapsed(self, most: int) -> Sequence[str]:
         """The ids of some tickets that have expired, and whose rows do not say so yet."""
-        query = _OPEN if self._lost else _LAPSED
+        query = _OPEN if self.clock_lost else _LAPSED
         return self.connection.scalars(query, {"now": self.now, "most": most}).all()
 
     def has_ended_before(self, age: float) -> bool:
         return self.connection.scalar(_FORGETTABLE, {"before": self.now - age}) is not None
 
     def _stored(self, row: Row[Any]) -> Stored:
-        return Stored(row, row.state in OPEN and (self._lost or row.deadline <= self.now))
+        return Stored(row, row.state in OPEN and (self.clock_lost or row.deadline <= self.now))
 
 
 def unknown(ticket_id: str) -> errors.UnknownTicket:

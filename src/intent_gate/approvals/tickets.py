@@ -10,12 +10,12 @@ from typing import Any, get_args
 
 from intent_gate import cancellation
 from intent_gate.approvals import clock
-from intent_gate.approvals.arguments import Key, label
+from intent_gate.approvals.arguments import Duration, Key, label, life
 from intent_gate.approvals.ledger import Ledger
-from intent_gate.approvals.records import OPEN, WAITING, State, Ticket
+from intent_gate.approvals.records import OPEN, WAITING, StandingApproval, State, Ticket
 from intent_gate.approvals.snapshot import NO_TICKET, Snapshot, Stored, unknown
-from intent_gate.catalog import Catalog
-from intent_gate.config.approvals import ApprovalsConfig
+from intent_gate.approvals.standing import Standing
+from intent_gate.components import Components
 from intent_gate.decision import Condition, Decision
 from intent_gate.errors import StoreError, TicketError, UsageError
 from intent_gate.records import Trace
@@ -29,13 +29,13 @@ _PRUNE_EVERY = 60
 
 
 class Tickets:
-    def __init__(
-        self, database: Database, journal: Journal, config: ApprovalsConfig, catalog: Catalog
-    ) -> None:
+    def __init__(self, database: Database, journal: Journal, components: Components) -> None:
         self._database = database
         self._journal = journal
-        self._config = config
-        self._catalog = catalog
+        self._config = components.config.approvals
+        self._catalog = components.catalog
+        self._policy = components.policy
+        self.standing = Standing(components.catalog, journal.masker)
         self._next_prune = 0.0
 
     @contextmanager
@@ -92,7 +92,11 @@ class Tickets:
         with self.ledger() as ledger:
             # Another process may have decided under this key while this one was thinking.
             earlier = key and _same_input(ledger.by_key(key.digest), key)
-            return earlier or self.enter(ledger, trace, session, key)
+            if earlier:
+                return earlier
+            if trace.request.by is not None:
+                trace = self.standing.apply(ledger, trace, self._policy.current)
+            return self.enter(ledger, trace, session, key)
 
     def enter(
         self,
@@ -101,7 +105,9 @@ class Tickets:
         session: str | None,
         key: Key | None = None,
         revises: Stored | None = None,
+        by: str | None = None,
     ) -> Decision:
+        """`by` is who made the revision."""
         decision, request, expiry = trace.decision, trace.request, self._config.expiry
         state, exact = _FIRST_STATE.get(decision.verdict, NO_TICKET), None
         if state != NO_TICKET:
@@ -115,6 +121,7 @@ class Tickets:
                 "context": request.context,
                 "definitions": {s.action: self._catalog[s.action].digest for s in decision.steps},
                 "replaced": [(call.action, call.parameters) for call in request.replaced],
+                "revisers": [*dict.fromkeys([*revises.askers[1:], by])] if revises else [],
             }
             retired = ledger.page(WAITING, session) if session else []
             for older in retired:
@@ -132,6 +139,7 @@ class Tickets:
                 id=decision.id,
                 state=state,
                 session=session,
+                asked_by=request.by,
                 key_digest=key and key.digest,
                 input_digest=key and key.input,
                 kept=kept.model_dump(mode="json"),
@@ -140,14 +148,29 @@ class Tickets:
         self._journal.record(replace(trace, decision=decision), conn=ledger.connection)
         return decision
 
-    def approve(self, ticket_id: str, by: str | None) -> Ticket:
-        by = label("by", by)
+    def approve(self, ticket_id: str, by: str | None, standing: Duration | None = None) -> Ticket:
+        by, seconds = label("by", by), None if standing is None else life(standing)
         with self.ledger() as ledger:
             stored = ledger.load(ticket_id, ("pending", "allowed", "approved"))
+            policy = self._policy.current
+            for terms in policy.terms(stored.plan()):
+                if refusal := terms.refusal(by, stored.askers):
+                    raise refusal
+            if standing is not None:
+                self.standing.grant(ledger, stored, policy, by, seconds)
             if stored.row.state != "approved":  # a repeated yes changes nothing
                 ledger.change(ticket_id, state="approved", answered_by=by)
                 ledger.log(ticket_id, "approved", by)
             return ledger.load(ticket_id).ticket()
+
+    def standing_approvals(self, person: str | None) -> list[StandingApproval]:
+        with self.snapshot() as snapshot:
+            return self.standing.listed(snapshot, label("person", person))
+
+    def revoke(self, approval_id: str, by: str | None) -> StandingApproval:
+        by = label("by", by)
+        with self.ledger() as ledger:
+            return self.standing.revoke(ledger, approval_id, by)
 
     def reject(self, ticket_id: str, by: str | None) -> Ticket:
         by = label("by", by)

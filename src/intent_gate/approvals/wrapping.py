@@ -25,6 +25,7 @@ class Wrapping:
     source: str
     context: Context
     session: Session
+    by: Session
     always_call: bool
 
     def around(self, planner: Callable[..., Any]) -> Callable[..., Any]:
@@ -63,12 +64,11 @@ class Wrapping:
         return functools.wraps(planner, updated=())(awrapped if is_async(planner) else wrapped)
 
     def _begin(self, text: str, /, *args: Any, **kwargs: Any) -> tuple[Run, str | None]:
-        context, session = self.context, self.session
-        if callable(context):
-            context = context(text, *args, **kwargs)
-        if callable(session):
-            session = session(text, *args, **kwargs)
-        request = self.intake.request(utterance(text), self.source, context)
+        settings: list[Any] = [self.context, self.session, self.by]
+        context, session, by = (
+            given(text, *args, **kwargs) if callable(given) else given for given in settings
+        )
+        request = self.intake.request(utterance(text), self.source, context, by)
         return self.intake.start(request), label("session", session)
 
 

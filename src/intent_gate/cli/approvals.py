@@ -1,5 +1,6 @@
 """`approvals`: see and answer tickets from any shell that can reach the store."""
 
+import json
 import os
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,7 +19,7 @@ from intent_gate.cli.decide import show_decision
 from intent_gate.errors import UsageError
 
 if TYPE_CHECKING:
-    from intent_gate.approvals.records import Ticket
+    from intent_gate.approvals.records import StandingApproval, Ticket
     from intent_gate.gate import Gate
 
 app = typer.Typer()
@@ -69,11 +70,61 @@ def show(id: Id, as_json: JsonOption = False, config: ConfigOption = None) -> No
 
 @group.command()
 def approve(
-    id: Id, by: ByOption = None, as_json: JsonOption = False, config: ConfigOption = None
+    id: Id,
+    standing: Annotated[
+        str | None,
+        typer.Option(
+            metavar="always|LENGTH",
+            help="Approve the same request in future too: always, or for a time like 90m or 7d.",
+        ),
+    ] = None,
+    by: ByOption = None,
+    as_json: JsonOption = False,
+    config: ConfigOption = None,
 ) -> None:
     """Let a ticket run. The program that has its handlers then executes it."""
     with open_gate(config) as gate:
-        _show(gate.approve(id, by=by), as_json)
+        ticket = gate.approve(id, by=by, standing=standing)
+        _show(ticket, as_json)
+        for approval in gate.standing_approvals() if standing and not as_json else ():
+            if approval.ticket == id:
+                until = _until(approval)
+                say(f"  {'standing':<10}  {approval.id}, for {approval.person}, until {until}")
+
+
+@group.command("standing")
+def standing_(
+    person: Annotated[str | None, typer.Option(help="Only this person's.")] = None,
+    as_json: JsonOption = False,
+    config: ConfigOption = None,
+) -> None:
+    """List the standing approvals that are in force."""
+    with open_gate(config) as gate:
+        approvals = gate.standing_approvals(person)
+    if as_json:
+        for approval in approvals:
+            say_json(approval)
+    elif not approvals:
+        say("No standing approval is in force.")
+    else:
+        rows = [[a.id, a.person, a.by, _until(a), str(a.uses), _covered(a)] for a in approvals]
+        say_table(["id", "for", "granted by", "until", "uses", "step"], rows)
+
+
+@group.command()
+def revoke(
+    id: Annotated[str, typer.Argument(metavar="ID", help="From `approvals standing`.")],
+    by: ByOption = None,
+    as_json: JsonOption = False,
+    config: ConfigOption = None,
+) -> None:
+    """End a standing approval."""
+    with open_gate(config) as gate:
+        approval = gate.revoke(id, by=by)
+    if as_json:
+        say_json(approval)
+    else:
+        say(f"Revoked for {approval.person}: {_covered(approval)}")
 
 
 @group.command()
@@ -145,6 +196,14 @@ def _parameters(changes: list[str], texts: set[str]) -> dict[str, Any]:
     return parameters
 
 
+def _until(approval: "StandingApproval") -> str:
+    return f"{approval.expires_at.astimezone():%Y-%m-%d %H:%M %Z}"
+
+
+def _covered(approval: "StandingApproval") -> str:
+    return f"{approval.action} {json.dumps(approval.arguments, ensure_ascii=False)}"
+
+
 def _state(ticket: "Ticket") -> str:
     return "outcome unknown" if ticket.state == "claimed" else ticket.state
 
@@ -154,6 +213,8 @@ def _show(ticket: "Ticket", as_json: bool) -> None:
         say_json(ticket)
         return
     show_decision(ticket.decision, as_json=False)
+    if ticket.asked_by:
+        say(f"  {'asked by':<10}  {ticket.asked_by}")
     remarks = [ticket.by and f"answered by {ticket.by}", ticket.note]
     say(f"  {'state':<10}  {'; '.join(filter(None, [_state(ticket), *remarks]))}")
     for index, step in enumerate(ticket.steps):

@@ -27,6 +27,10 @@ app = typer.Typer()
 ContextOption = Annotated[
     str, typer.Option(help="For the policy, as JSON or YAML: '{user: guest}'.", show_default=False)
 ]
+AskerOption = Annotated[
+    str | None,
+    typer.Option("--by", envvar=["LOGNAME", "USER"], help="Who asks. By default, you."),
+]
 
 
 @app.command()
@@ -40,6 +44,7 @@ def plan(
         ),
     ] = None,
     context: ContextOption = "{}",
+    by: AskerOption = None,
     as_json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
@@ -50,7 +55,7 @@ def plan(
     if text is not None:
         with open_gate(config) as gate:
             warm(gate)
-            show_decision(gate.plan(text, context=known), as_json)
+            show_decision(gate.plan(text, context=known, by=by), as_json)
     elif batch is not None:
         _plan_batch(_utterances(batch), known, config)
 
@@ -65,6 +70,7 @@ def check(
     ] = None,
     source: Annotated[str, typer.Option(help="Who made the plan.")] = "cognitive.intent",
     context: ContextOption = "{}",
+    by: AskerOption = None,
     as_json: JsonOption = False,
     config: ConfigOption = None,
 ) -> None:
@@ -80,7 +86,7 @@ def check(
         if text is not None and source == MODEL_SOURCE:
             with progress_bars() as progress:
                 gate.components.screen(progress)
-        show_decision(gate.check(output, text=text, source=source, context=known), as_json)
+        show_decision(gate.check(output, text=text, source=source, context=known, by=by), as_json)
 
 
 def _plan_batch(utterances: list[str], context: dict[str, Any], config: Path | None) -> None:
@@ -149,6 +155,8 @@ def show_decision(decision: "Decision", as_json: bool) -> None:
 
 def _describe(step: "Step") -> str:
     remarks = [step.risk, f"{step.verdict} by rule {step.rule}" if step.rule else step.verdict]
+    if step.standing:
+        remarks[-1] = f"allow by standing approval {step.standing}"
     for mark in ("missing", "ungrounded", "pasted"):
         if names := getattr(step, mark):
             remarks.append(f"{mark}: {', '.join(names)}")

@@ -41,6 +41,10 @@ class _Checker:
                 hint: str | None = "add `source:` to its `when`, to say whom it is for"
                 yield Fault((*at, "then"), f"allow rule `{rule.id}` names no source", hint)
             yield from self._when(rule.when, (*at, "when"), everything)
+            if rule.budget:
+                yield from self._summed(rule.budget.sum, rule.when, (*at, "budget", "sum"))
+            if rule.approvers:
+                yield from self._groups(rule.approvers.groups, (*at, "approvers", "groups"))
         for index, test in enumerate(self._file.tests):
             at = ("tests", index)
             if test.action not in self._catalog:
@@ -64,6 +68,24 @@ class _Checker:
                 yield from self._when(part, (*at, key, index), actions)
         if when.not_:
             yield from self._when(when.not_, (*at, "not"), actions)
+
+    def _summed(self, name: str, when: When, at: KeyPath) -> Iterator[Fault]:
+        """Unlike a condition, a sum must fit every action of its rule: the others are denied."""
+        for action in sorted(reach(when, self._catalog)):
+            owner = self._shapes[action]
+            if (shape := owner.child(name)) is None:
+                hint = suggest(name, owner.properties) or "name only the actions that have it"
+                yield Fault(at, f"`{name}` is not a parameter of `{action}`", hint)
+                return
+            if "number" not in shape.kinds:
+                yield Fault(at, f"`{name}` of `{action}` is not a number, so it has no sum")
+                return
+
+    def _groups(self, names: Sequence[str], at: KeyPath) -> Iterator[Fault]:
+        for index, name in enumerate(names):
+            if name not in self._file.groups:
+                hint = suggest(name, self._file.groups) or "list its people under `groups`"
+                yield Fault((*at, index), f"unknown group `{name}`", hint)
 
     def _actions(self, patterns: Sequence[str], at: KeyPath) -> Iterator[Fault]:
         for index, pattern in enumerate(patterns):

@@ -47,6 +47,11 @@ def absent_keys(checks: Sequence[Check], plan: Plan, call: ValidCall) -> Iterato
             yield check.subject.removeprefix("context.")
 
 
+def is_missing(name: str, call: ValidCall) -> bool:
+    """Whether the value under a name, which may have dots, has yet to be said."""
+    return _overlap([name], call.missing)
+
+
 def conjunction(checks: Sequence[Check]) -> Test:
     tests = [check.test for check in checks]
     if len(tests) == 1:
@@ -142,7 +147,7 @@ def _parameter(name: str, match: Match) -> Check:
     matches = compile_match(match, absent=FALSE)
 
     def test(_: Plan, call: ValidCall) -> Truth:
-        if call.missing and _overlap([name], call.missing):
+        if call.missing and is_missing(name, call):
             return WAITING
         return matches(find(call.arguments, name))
 

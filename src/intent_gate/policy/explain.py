@@ -1,12 +1,13 @@
 """Why each rule did or did not match a call."""
 
 import json
-from typing import Literal
+from collections.abc import Iterator
 
+from intent_gate import messages
 from intent_gate.decision import Record
 from intent_gate.policy import truth
 from intent_gate.policy.conditions import Check, conjunction
-from intent_gate.policy.language import Effect
+from intent_gate.policy.language import Rule
 from intent_gate.policy.policy import CompiledRule, Policy
 from intent_gate.policy.values import Unreadable
 from intent_gate.records import Plan, Ruling, ValidCall
@@ -24,7 +25,8 @@ class Finding(Record):
 
 class RuleAccount(Record):
     id: str
-    then: Effect | Literal["limit"]
+    then: str
+    """Its verdict, or else what it has instead, such as `limit`."""
     result: str
     effect: str
     """What that result did to the verdict."""
@@ -40,7 +42,7 @@ def explain(policy: Policy, plan: Plan) -> tuple[RuleAccount, ...]:
         accounts.append(
             RuleAccount(
                 id=rule.written.id,
-                then=rule.written.then or "limit",
+                then=rule.written.then or ", ".join(rule.written.provisions),
                 result=truth.word(result),
                 effect=_effect(rule, result, ruling, policy.defaults.get(plan.source)),
                 conditions=tuple(_finding(check, plan, call) for check in rule.checks),
@@ -58,14 +60,15 @@ def _effect(rule: CompiledRule, result: truth.Truth, ruling: Ruling, default: st
     if not result & truth.NOT_RULED_OUT:
         return "waits for a missing parameter"
     if written.id == ruling.rule:
+        if written.budget and written.then != ruling.verdict:
+            return f"decides: {ruling.message}"
         if written.limit and written.then != ruling.verdict:
             return f"decides: its limit needs text or a whole number in `{written.limit.per}`"
         return (
             "decides" if result == truth.TRUE else "decides: unknown applies where it is stricter"
         )
     if written.then is None:
-        counted = any(quota.rule == written.id for quota in ruling.quotas)
-        return "counts this step when it runs" if counted else "has nothing to count"
+        return "; ".join(_provisions(written, result, ruling))
     if result != truth.TRUE:
         return "does not apply: unknown counts only where it is stricter"
     if written.then == ruling.verdict:
@@ -73,6 +76,19 @@ def _effect(rule: CompiledRule, result: truth.Truth, ruling: Ruling, default: st
     if ruling.rule is None:
         return "cannot loosen the default, because it names no source"
     return f"gives way to `{ruling.rule}`, which is stricter"
+
+
+def _provisions(rule: Rule, result: truth.Truth, ruling: Ruling) -> Iterator[str]:
+    if rule.limit or rule.budget:
+        counted = rule.id in [q.rule for q in ruling.quotas] + [s.rule for s in ruling.spendings]
+        yield "counts this step when it runs" if counted else "has nothing to count"
+    if rule.approvers:
+        yield "says who may approve this step"
+    if rule.standing:
+        verb = "lets" if result == truth.TRUE else "is unknown, but would let"
+        yield f"{verb} an approval stand for {messages.span(rule.standing)} at most"
+    elif rule.standing is not None:
+        yield "lets no approval stand"
 
 
 def _finding(check: Check, plan: Plan, call: ValidCall) -> Finding:

@@ -14,6 +14,9 @@ from pydantic import (
     PlainValidator,
     StrictBool,
     StrictInt,
+    ValidatorFunctionWrapHandler,
+    WithJsonSchema,
+    WrapValidator,
     model_validator,
 )
 
@@ -103,10 +106,25 @@ def _flag_or_names(value: Any) -> bool | tuple[str, ...]:
     return tuple(_listed(value))
 
 
+def _life(value: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+    if value is False:
+        return value
+    if value is True or value == "always":
+        raise invalid("`standing` needs a longest life", "write it like 12h or 30d")
+    return handler(value)
+
+
 Several = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 Number = Annotated[int | float, BeforeValidator(_number)]
 Scalar = Annotated[bool | int | float | str, BeforeValidator(_scalar)]
 Clock = Annotated[str, BeforeValidator(_clock)]
+Window = Annotated[Seconds, Field(le=366 * 86400)]
+Life = Annotated[
+    Window,
+    WrapValidator(_life),
+    WithJsonSchema({"anyOf": [{"type": ["number", "string"]}, {"const": False}]}),
+]
+Name = Annotated[str, Field(min_length=1)]
 Flagged = Annotated[
     Any, PlainValidator(_flag_or_names, json_schema_input_type=bool | str | list[str])
 ]
@@ -234,9 +252,37 @@ class Limit(Clause):
     """At most `count` matching steps may run within any stretch of `every`."""
 
     count: StrictInt = Field(ge=1)
-    every: Annotated[Seconds, Field(le=366 * 86400)]
+    every: Window
     per: str | None = None
     """A context key, such as `user`, whose values are counted apart."""
+
+
+class Budget(Clause):
+    """Over the matching steps that run within any stretch of `every`, `sum` may add up to `max`."""
+
+    sum: str
+    """A parameter that holds a number. Dots reach into objects."""
+    max: Number = Field(gt=0)
+    every: Window
+    per: str | None = None
+    """A context key, such as `user`, whose values each have a budget of their own."""
+
+
+class Approvers(Clause):
+    """Who may approve a matching step: one of `names` or of `groups`, if either is given."""
+
+    names: Several[Name] = ()
+    """As they are given in `by`."""
+    groups: Several[str] = ()
+    """From the policy's `groups`."""
+    not_asker: StrictBool = False
+    """Nobody who asked for the plan, or revised it."""
+
+    @model_validator(mode="after")
+    def _restricts(self) -> Self:
+        if not (self.names or self.groups or self.not_asker):
+            raise invalid("this lets anyone approve", "give `names`, `groups` or `not_asker: true`")
+        return self
 
 
 class Rule(Section):
@@ -244,14 +290,28 @@ class Rule(Section):
     when: When
     then: Effect | None = None
     limit: Limit | None = None
+    budget: Budget | None = None
+    approvers: Approvers | None = None
+    standing: Life | None = None
+    """The longest life of a standing approval for a matching step. `false` forbids one."""
     message: str | None = None
     """What to tell the person when this rule decides."""
 
     @model_validator(mode="after")
     def _does_something(self) -> Self:
-        if self.then is None and self.limit is None:
-            raise invalid(f"rule `{self.id}` does nothing", "give it `then`, `limit` or both")
+        for key in self.model_fields_set & {"budget", "approvers", "standing"}:
+            if getattr(self, key) is None:
+                raise invalid(f"`{key}` is empty", "fill it in or remove it", key=key)
+        if self.then is None and not self.provisions:
+            hint = "give it `then`, `limit`, `budget`, `approvers` or `standing`"
+            raise invalid(f"rule `{self.id}` does nothing", hint)
         return self
+
+    @property
+    def provisions(self) -> list[str]:
+        """What it has besides a verdict."""
+        keys = "limit", "budget", "approvers", "standing"
+        return [key for key in keys if getattr(self, key) is not None]
 
 
 class Scenario(Section):
@@ -278,12 +338,20 @@ class Expectation(Scenario):
     expect: Literal["allow", "confirm", "clarify", "deny"]
     rule: str | None = None
     """The rule that should decide; null for the default. Left out, it is not checked."""
+    by: str | None = None
+    """Who asks."""
+    may_approve: Several[str] = ()
+    may_not_approve: Several[str] = ()
+    standing: Life | None = None
+    """The longest life that a standing approval should have, or `false`."""
 
 
 class PolicyFile(Section):
     version: Literal[1]
     defaults: dict[str, Effect]
     """The verdict for each source when no rule matches. Any other source is always denied."""
+    groups: dict[str, Several[Name]] = Field(default_factory=dict)
+    """Named lists of people, for `approvers`."""
     rules: tuple[Rule, ...] = ()
     tests: tuple[Expectation, ...] = ()
     """Run by `intent-gate policy check` and `intent-gate policy apply`."""

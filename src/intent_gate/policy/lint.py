@@ -21,6 +21,7 @@ def warnings(policy: Policy) -> list[Problem]:
     for index, rule in enumerate(policy.rules):
         finding = (
             _unreachable(rule, policy)
+            or _unasked(rule, policy)
             or _idle(rule, policy)
             or _shadowed(rule, policy, conditions)
             or _partial(rule, policy, shapes)
@@ -81,6 +82,22 @@ def _contradict(bounds: list[tuple[str, float]]) -> bool:
     )
 
 
+def _unasked(rule: CompiledRule, policy: Policy) -> _Finding | None:
+    """Terms of approval ask nobody. They hold only where something else does."""
+    written = rule.written
+    if written.approvers is None and not written.standing:
+        return None
+    if written.then == "deny":
+        return "sets terms of approval for steps that it denies", "nothing can approve those"
+    unasked = sorted(s for s in policy.sources_of(rule) if policy.defaults[s] == "allow")
+    if written.approvers and written.then is None and unasked:
+        return (
+            f"names approvers, but steps from `{unasked[0]}` need no approval by default",
+            "add `then: confirm`, or name the sources that it is for",
+        )
+    return None
+
+
 def _idle(rule: CompiledRule, policy: Policy) -> _Finding | None:
     then = rule.written.then
     if then is None:
@@ -97,7 +114,7 @@ def _idle(rule: CompiledRule, policy: Policy) -> _Finding | None:
             return None
     if then not in defaults:
         return "can never change a verdict", "to loosen a default, it must name the source"
-    if rule.written.message or rule.written.limit:
+    if rule.written.message or rule.written.provisions:
         return None
     return "can never change a verdict", f"the default is `{then}` and no rule loosens it"
 
@@ -118,7 +135,7 @@ def _shadowed(
             continue
         # Under a default of deny, it takes a rule that names the source to get as far as confirm.
         opens = other.sources is None and any(policy.defaults[s] == "deny" for s in sources)
-        if then != "deny" and (opens or written.limit):
+        if then != "deny" and (opens or written.provisions):
             continue
         margin = STRICTNESS[then] - STRICTNESS[written.then or "allow"]
         if margin > 0 or (margin == 0 and not written.message):

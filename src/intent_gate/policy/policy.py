@@ -12,11 +12,12 @@ from intent_gate.decision import STRICTNESS
 from intent_gate.errors import ConfigError
 from intent_gate.policy.checking import problems
 from intent_gate.policy.conditions import Check, Test, absent_keys, compile_when, conjunction
+from intent_gate.policy.counting import Uncountable, quota, spending
 from intent_gate.policy.language import Effect, PolicyFile, Rule
 from intent_gate.policy.scope import named_sources, reach
+from intent_gate.policy.terms import Terms
 from intent_gate.policy.truth import CAN_COME_TRUE, NOT_RULED_OUT, TRUE, Truth
-from intent_gate.policy.values import find
-from intent_gate.records import Plan, Quota, Ruling, ValidCall
+from intent_gate.records import Plan, Ruling, ValidCall
 from intent_gate.text import digest
 
 _DEFAULTS = {"allow": Ruling("allow"), "confirm": Ruling("confirm"), "deny": Ruling("deny")}
@@ -53,14 +54,14 @@ class Policy:
         self.document = document
         self.catalog = catalog
         self.defaults = file.defaults
+        self.groups = file.groups
         self.tests = file.tests
         self.rules = tuple(CompiledRule.of(rule, catalog) for rule in file.rules)
 
         # By id, so that not even the rule that is named depends on the order in the file.
         ordered = sorted(self.rules, key=lambda rule: rule.written.id)
-        self.digest = digest(
-            file.defaults, [rule.written.model_dump(exclude_unset=True) for rule in ordered]
-        )
+        written = [rule.written.model_dump(exclude_unset=True) for rule in ordered]
+        self.digest = digest(file.defaults, written, *([file.groups] if file.groups else []))
         self._ordered = ordered
         self._index: dict[tuple[str, str], list[CompiledRule]] = {}
 
@@ -76,16 +77,24 @@ class Policy:
         """A ruling for each step."""
         return tuple([self._judge(plan, call) for call in plan.calls])
 
+    def terms(self, plan: Plan) -> tuple[Terms, ...]:
+        """For each step, who may approve it and how long the approval may stand."""
+        matches = (self._matches(plan, call) for call in plan.calls)
+        return tuple(Terms.of([(r.written, t) for r, t in some], self.groups) for some in matches)
+
+    def _matches(self, plan: Plan, call: ValidCall) -> "_Matches":
+        rules = self._rules_for(plan.source, call.action)
+        return [(rule, truth) for rule in rules if (truth := rule.test(plan, call))]
+
     def _judge(self, plan: Plan, call: ValidCall) -> Ruling:
         if plan.source not in self.defaults or call.action not in self.catalog:
             return _DEFAULTS["deny"]
-        rules = self._rules_for(plan.source, call.action)
-        matches = [(rule, truth) for rule in rules if (truth := rule.test(plan, call))]
+        matches = self._matches(plan, call)
         ruling = _strictest(self.defaults[plan.source], matches)
         for rule, truth in matches:
             if rule.ruling is ruling and truth != TRUE:
                 ruling = _for_want_of(absent_keys(rule.open_checks, plan, call), ruling)
-        return ruling if ruling.verdict == "deny" else _limited(ruling, matches, plan)
+        return ruling if ruling.verdict == "deny" else _limited(ruling, matches, plan, call)
 
     def _rules_for(self, source: str, action: str) -> list[CompiledRule]:
         """Indexed on first use, so that a reload does not pay for every action at once."""
@@ -130,20 +139,22 @@ def _may_loosen(rule: CompiledRule, truth: Truth) -> bool:
     return bool(truth & CAN_COME_TRUE and rule.sources) and rule.written.then not in ("deny", None)
 
 
-def _limited(ruling: Ruling, matches: _Matches, plan: Plan) -> Ruling:
-    quotas = []
-    for rule, truth in matches:
-        if (limit := rule.written.limit) is None or not truth & NOT_RULED_OUT:
-            continue
-        bucket = "" if limit.per is None else _bucket(find(plan.context, limit.per))
-        if bucket is None:
-            message = f"This is limited for each {limit.per}, and I was not told which."
-            return Ruling("deny", rule.written.id, message)
-        quotas.append(Quota(rule.written.id, bucket, limit.count, limit.every))
-    return Ruling(ruling.verdict, ruling.rule, ruling.message, tuple(quotas)) if quotas else ruling
-
-
-def _bucket(value: object) -> str | None:
-    if isinstance(value, bool) or not isinstance(value, str | int):
-        return None
-    return str(value) or None
+def _limited(ruling: Ruling, matches: _Matches, plan: Plan, call: ValidCall) -> Ruling:
+    """The ruling with what the step counts against, or a denial if it cannot be counted."""
+    limited = [
+        rule.written
+        for rule, truth in matches
+        if (rule.written.limit or rule.written.budget) and truth & NOT_RULED_OUT
+    ]
+    if not limited:
+        return ruling
+    quotas, spendings = [], []
+    for rule in limited:
+        try:
+            if rule.limit:
+                quotas.append(quota(rule.id, rule.limit, plan))
+            if rule.budget and (spent := spending(rule.id, rule.budget, plan, call)):
+                spendings.append(spent)
+        except Uncountable as why:
+            return Ruling("deny", rule.id, str(why))
+    return replace(ruling, quotas=tuple(quotas), spendings=tuple(spendings))

@@ -9,7 +9,7 @@ from intent_gate.catalog import Action, Example
 from intent_gate.catalog.catalog import CatalogFile
 from intent_gate.config import Config, ModelConfig, ScreenConfig
 from intent_gate.config.nightly import WebhookConfig
-from intent_gate.policy.language import Match, PolicyFile, When
+from intent_gate.policy.language import Approvers, Expectation, Match, PolicyFile, When
 
 FILES: dict[str, type[BaseModel]] = {"policy": PolicyFile, "catalog": CatalogFile, "config": Config}
 
@@ -22,7 +22,7 @@ _SHORTHANDS: dict[type, list[JsonSchemaValue]] = {
     ScreenConfig: [{"enum": list(get_args(ScreenConfig.model_fields["level"].annotation))}],
     WebhookConfig: [{"type": "string"}],
 }
-_ONE_FOR_A_LIST = (Action, Match, When)
+_ONE_FOR_A_LIST = (Action, Approvers, Expectation, Match, When)
 
 
 class _AsWritten(GenerateJsonSchema):
@@ -39,7 +39,7 @@ class _AsWritten(GenerateJsonSchema):
         result = super().model_schema(schema)
         if schema["cls"] in _ONE_FOR_A_LIST:
             for name, field in result["properties"].items():
-                if field.get("type") == "array" and name != "examples":
+                if field.get("type") == "array" and name not in ("examples", "repairs"):
                     listed = {"type": field.pop("type"), "items": field.pop("items")}
                     field["anyOf"] = [listed["items"], listed]
         if shorthands := _SHORTHANDS.get(schema["cls"]):

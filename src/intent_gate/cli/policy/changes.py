@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from intent_gate.cli.policy.trial import verdict_of
 from intent_gate.config import Config
-from intent_gate.decision import STRICTNESS, Record, Verdict
+from intent_gate.decision import STANDING_REASON, STRICTNESS, Record, Verdict
 from intent_gate.errors import ConfigError, UsageError
 from intent_gate.policy import Policy
 from intent_gate.records import Plan
@@ -70,7 +70,7 @@ def _compare(entries: Iterable[Entry], old: Policy | None, new: Policy, shown: i
             diff.not_evaluable += 1
             continue
         diff.evaluated += 1
-        before, rule_before = _decided(old, plan) if old else (entry.verdict, entry.rule)
+        before, rule_before = _decided(old, plan) if old else _recorded(entry)
         after, rule_after = _decided(new, plan)
         if before == after:
             continue
@@ -96,6 +96,11 @@ def _compare(entries: Iterable[Entry], old: Policy | None, new: Policy, shown: i
     return diff
 
 
+def _recorded(entry: Entry) -> tuple[Verdict, str | None]:
+    """What the policy said, before any standing approval."""
+    return "confirm" if entry.reason == STANDING_REASON else entry.verdict, entry.rule
+
+
 def _decided(policy: Policy, plan: Plan) -> tuple[Verdict, str | None]:
     steps = zip(plan.calls, policy.judge(plan), strict=True)
     verdicts = [(verdict_of(call, ruling), ruling.rule) for call, ruling in steps]
@@ -114,5 +119,6 @@ def _edits(old: Policy, new: Policy) -> list[str]:
 def _pieces(policy: Policy) -> dict[str, object]:
     return {
         **{f"the default of `{source}`": effect for source, effect in policy.defaults.items()},
+        **{f"group `{name}`": people for name, people in policy.groups.items()},
         **{f"rule `{rule.written.id}`": rule.written.model_dump_json() for rule in policy.rules},
     }

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 from intent_gate.decision import Record, Verdict
 from intent_gate.errors import Failure, Problem
+from intent_gate.messages import span
 from intent_gate.policy import Policy
 from intent_gate.policy.language import Expectation, Scenario
 from intent_gate.policy.lint import warnings
+from intent_gate.policy.terms import Terms
 from intent_gate.records import Call, Plan, Ruling, ValidCall
 from intent_gate.validation import Validator
 
@@ -80,6 +82,19 @@ def _fault(test: Expectation, policy: Policy, validator: Validator) -> str | Non
         return f"is not a valid call: {failure.detail}"
     names_rule = "rule" in test.model_fields_set
     if trial.verdict == test.expect and (not names_rule or trial.ruling.rule == test.rule):
-        return None
+        return _terms_fault(test, policy.terms(trial.plan)[0])
     expected = f"`{test.expect}` from {decider(test.rule)}" if names_rule else f"`{test.expect}`"
     return f"expected {expected}, but got `{trial.verdict}` from {decider(trial.ruling.rule)}"
+
+
+def _terms_fault(test: Expectation, terms: Terms) -> str | None:
+    for name in test.may_approve:
+        if refusal := terms.refusal(name, [test.by]):
+            return f"expected that `{name}` may approve, but got: {refusal}"
+    for name in test.may_not_approve:
+        if terms.refusal(name, [test.by]) is None:
+            return f"expected that `{name}` may not approve, but no rule says so"
+    if test.standing is not None and test.standing != terms.standing:
+        expected, got = (span(life) if life else "none" for life in (test.standing, terms.standing))
+        return f"expected a standing approval's longest life to be {expected}, but got {got}"
+    return None

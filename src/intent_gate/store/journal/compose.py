@@ -47,6 +47,7 @@ def compose(trace: Trace, seen: Observation | None, masker: Masker, limits: Limi
         judged_at=trace.plan and trace.plan.at,
         grounded=text is not None,
         redacted=tuple(part for part, differs in changed.items() if differs),
+        asked_by=request.by,
         shadow=comparison,
     )
 

@@ -71,6 +71,7 @@ class Entry(Decision):
     """Whether there was an utterance, even if it was not kept."""
     redacted: tuple[Part, ...] = ()
     """The parts that differ from what the gate saw. Empty when the entry is exact."""
+    asked_by: str | None = None
     shadow: Comparison | None = None
     events: tuple[Event, ...] = ()
 

@@ -7,6 +7,7 @@ import hmac
 import json
 import os
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -29,6 +30,7 @@ _MAX_SECRETS = 64
 """Each is searched for in every text, so past this many the texts are masked whole."""
 _CODES = frozenset(
     {"step", "action", "status", "verdict", "live", "rule", "policy", "decision", "exception"}
+    | {"standing"}
 )
 """The keys of an event's detail whose values the gate chose. Any other may quote a person."""
 
@@ -42,6 +44,7 @@ class Masker:
         self._catalog = catalog
         self._keeps = config.text == "keep"
         self._key = _read_key(config.key_env) if config.text == "hash" else None
+        self.key_env = config.key_env
         self._sensitive = {name: a.sensitive for name, a in catalog.items() if a.sensitive}
         names = {*self._sensitive, *chain.from_iterable(self._sensitive.values())}
         self._telltales = [Needle.of(name) for name in names]
@@ -96,6 +99,12 @@ class Masker:
             return MASKED if secret else value if self._keeps else self._hide(value)
 
         return {key: kept(key, value) for key, value in detail.items()}
+
+    def keyed(self, text: str) -> str | None:
+        """A digest that only the key can check a guess against; None if no key is set."""
+        with suppress(ConfigError):
+            return hmac.digest(self._key or _read_key(self.key_env), text.encode(), "sha256").hex()
+        return None
 
     @staticmethod
     def codes(detail: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,11 +1,11 @@
-"""Tickets, what they have used of each rate limit, and the clock that both go by.
+"""Tickets, what they have used of each limit, standing approvals, and the clock that all go by.
 
 Times here are seconds on that clock, which never runs backwards (see approvals/clock.py).
 """
 
 from sqlalchemy import Column, Double, Index, Integer, Table, Text
 
-from intent_gate.store.schema import Json, metadata
+from intent_gate.store.schema import Json, UtcDateTime, metadata
 
 tickets = Table(
     "ig_tickets",
@@ -27,6 +27,7 @@ tickets = Table(
     Column("created", Double, nullable=False),
     Column("deadline", Double, nullable=False),
     Column("ended", Double, index=True),
+    Column("asked_by", Text),
     Index(None, "state", "deadline"),
     Index(None, "state", "created", "id"),
     Index(None, "session", "state", "created", "id"),
@@ -40,7 +41,28 @@ uses = Table(
     Column("counter", Text, primary_key=True),
     Column("used", Double, nullable=False),
     Column("spent", Double, nullable=False, index=True),
+    # What the step took from a budget, in decimal digits. NULL for a rate limit.
+    Column("amount", Text),
     Index(None, "counter", "used"),
+)
+
+# A row is deleted when its approval is revoked or has expired. The journal keeps its history.
+standing = Table(
+    "ig_standing_approvals",
+    metadata,
+    Column("id", Text, primary_key=True),
+    # Of the person, the action's definition and the exact arguments.
+    Column("fingerprint", Text, nullable=False, unique=True),
+    Column("action", Text, nullable=False),
+    # The arguments as the journal's privacy settings allow them to be kept.
+    Column("kept", Json, nullable=False),
+    Column("person", Text, nullable=False, index=True),
+    Column("granted_by", Text, nullable=False),
+    Column("ticket", Text, nullable=False),
+    Column("granted_at", UtcDateTime, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("deadline", Double, nullable=False, index=True),
+    Column("uses", Integer, nullable=False),
 )
 
 clock = Table(

@@ -12,6 +12,8 @@ down_revision = "0001"
 def upgrade() -> None:
     _identify_the_store()
     _index_tickets_by_age()
+    _add_askers_and_amounts()
+    _add_standing_approvals()
 
 
 def _identify_the_store() -> None:
@@ -28,3 +30,25 @@ def _index_tickets_by_age() -> None:
     op.drop_index(op.f("ig_tickets_session_state_ix"), "ig_tickets")
     for columns in (["state", "created", "id"], ["session", "state", "created", "id"]):
         op.create_index(op.f(f"ig_tickets_{'_'.join(columns)}_ix"), "ig_tickets", columns)
+
+
+def _add_askers_and_amounts() -> None:
+    op.add_column("ig_tickets", sa.Column("asked_by", sa.Text()))
+    op.add_column("ig_quota_uses", sa.Column("amount", sa.Text()))
+
+
+def _add_standing_approvals() -> None:
+    name = "ig_standing_approvals"
+    texts = "id", "fingerprint", "action", "kept", "person", "granted_by", "ticket"
+    op.create_table(
+        name,
+        *(sa.Column(column, sa.Text(), nullable=False) for column in texts),
+        sa.Column("granted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("created", sa.Double(), nullable=False),
+        sa.Column("deadline", sa.Double(), nullable=False),
+        sa.Column("uses", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f(f"{name}_pk")),
+        sa.UniqueConstraint("fingerprint", name=op.f(f"{name}_fingerprint_uq")),
+    )
+    for column in ("person", "deadline"):
+        op.create_index(op.f(f"{name}_{column}_ix"), name, [column])
