@@ -1,5 +1,8 @@
+import pytest
+
 from benchmarks.race import race
 from intent_gate.approvals.ledger import Ledger
+from intent_gate.approvals.standing import Standing
 
 
 def test_racing_and_dying_workers_run_nothing_twice_or_unapproved(store_url, tmp_path):
@@ -17,3 +20,29 @@ def test_the_race_would_notice_a_gate_that_ignores_the_state(sqlite_url, tmp_pat
         sqlite_url, tmp_path / "notes", tickets=1, processes=1, kill_every=1, death_rate=0
     )
     assert "ticket 0 ran unapproved" in report.faults
+
+
+@pytest.mark.parametrize(("kind", "refused"), [("budgets", "allowed"), ("revocations", "stale")])
+def test_nor_do_they_overspend_or_use_a_revoked_approval(store_url, tmp_path, kind, refused):
+    report = race(store_url, tmp_path / "notes", kind, tickets=20, processes=3, kill_every=0.5)
+    assert report.faults == []
+    assert report.counts[f"tickets {refused}"] > 0
+
+
+@pytest.mark.parametrize(
+    ("kind", "fault"),
+    [("budgets", "was overspent"), ("revocations", "claimed after a revocation")],
+)
+def test_the_races_would_notice_a_claim_that_checks_nothing(
+    sqlite_url, tmp_path, monkeypatch, kind, fault
+):
+    find, remembered = Standing._find, {}
+
+    def find_once(self, snapshot, person, step):
+        remembered[person] = remembered.get(person) or find(self, snapshot, person, step)
+        return remembered[person]
+
+    monkeypatch.setattr(Standing, "_find", find_once)
+    monkeypatch.setattr("intent_gate.approvals.limits._require_funds", lambda *_: None)
+    report = race(sqlite_url, tmp_path / "notes", kind, 20, 1, kill_every=0.5, death_rate=0)
+    assert any(fault in found for found in report.faults)
