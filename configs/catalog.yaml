@@ -22,6 +22,7 @@ actions:
         time: {type: string, description: 'The time, as said.'}
   calendar.add:
     description: Add an event or a reminder to the calendar.
+    says: add {event} to the calendar
     risk: write
     parameters:
       type: object
@@ -31,6 +32,7 @@ actions:
         time: {type: string, description: 'The time, as said.'}
   calendar.list:
     description: Look up events and reminders in the calendar.
+    says: check the calendar[ for {date}]
     risk: read
     parameters:
       type: object
@@ -38,6 +40,7 @@ actions:
         date: {type: string, description: 'The day, as said.'}
   calendar.remove:
     description: Delete events from the calendar.
+    says: delete {event} from the calendar
     risk: destructive
     parameters:
       type: object
@@ -58,6 +61,7 @@ actions:
       required: [to]
   email.read:
     description: Check the inbox.
+    says: check the inbox[ for mail from {sender}]
     risk: read
     parameters:
       type: object
@@ -65,6 +69,7 @@ actions:
         sender: {type: string, description: Whose mail to look for.}
   todo.add:
     description: Add an item to a to-do or shopping list.
+    says: add {item} to the [{list} ]list
     risk: write
     destination: list
     parameters:
@@ -84,6 +89,7 @@ actions:
         date: {type: string, description: 'The day, as said.'}
   media.play:
     description: Play music, radio, a podcast, an audiobook or a video.
+    says: play {query}
     risk: write
     parameters:
       type: object
@@ -117,6 +123,7 @@ actions:
       required: [change]
   calculator.evaluate:
     description: Do arithmetic.
+    says: work out {expression}
     risk: read
     parameters:
       type: object
@@ -134,6 +141,7 @@ actions:
         time: {type: string, description: 'The time, as said.'}
   social.post:
     description: Post on social media.
+    says: post {text} on social media
     risk: write
     parameters:
       type: object
@@ -163,6 +171,7 @@ actions:
       properties: {}
   file.delete:
     description: Delete a file.
+    says: delete the file {path}
     risk: destructive
     destination: path
     parameters:

@@ -11,6 +11,7 @@ from intent_gate.config import Section, invalid
 from intent_gate.config.yamlfile import KeyPath
 from intent_gate.decision import Risk
 from intent_gate.errors import suggest
+from intent_gate.language.templates import slots
 from intent_gate.text import digest
 
 
@@ -43,11 +44,24 @@ class Action(Section):
     """Parameters that the model writes, instead of copying them from the utterance."""
     destination: tuple[str, ...] = ()
     """The parameter that says where or to whom."""
+    says: str | None = None
+    """How a step is spoken, as in `set a timer for {length}[ called {name}]`."""
 
     @field_validator("sensitive", "composed", "destination", mode="before")
     @classmethod
     def _one_or_many(cls, names: Any) -> Any:
         return [names] if isinstance(names, str) else names
+
+    @field_validator("says")
+    @classmethod
+    def _check_template(cls, template: str | None) -> str | None:
+        try:
+            if template is not None:
+                slots(template)
+        except ValueError as error:
+            hint = "write it like `call {person}[ on {phone}]`"
+            raise invalid(f"`says` is malformed: {error}", hint) from None
+        return template
 
     @model_validator(mode="after")
     def _check_schema_and_names(self) -> Self:
@@ -69,6 +83,8 @@ class Action(Section):
         for key in ("sensitive", "composed", "destination"):
             for index, name in enumerate(getattr(self, key)):
                 yield key, name, (key, index)
+        for name in slots(self.says) if self.says else ():
+            yield "says", name, ("says",)
         for index, name in enumerate(self.required):
             yield "required", name, ("parameters", "required", index)
         for index, example in enumerate(self.examples):
@@ -94,5 +110,5 @@ class Action(Section):
 
     @cached_property
     def digest(self) -> str:
-        """Changes when what a step means changes. Examples are no part of that."""
-        return digest(self.model_dump(exclude={"examples"}))
+        """Changes when what a step means changes. Examples and wording are no part of that."""
+        return digest(self.model_dump(exclude={"examples", "says"}))

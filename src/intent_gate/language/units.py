@@ -75,14 +75,14 @@ def _entries() -> Iterator[tuple[str, Unit]]:
                 yield from ((form, unit) for form in {name.rstrip("~"), name.replace("~", "s")})
             if size == "1" and base in _COUNTRIES:
                 yield from ((f"{_COUNTRIES[base]} {form}", unit) for form in ("dollar", "dollars"))
-    for names, size, zero in (
+    for spellings, size, zero in (
         ("Celsius centigrade c", "1", "273.15"),
         ("Fahrenheit f", "5/9", "45967/180"),
         ("kelvin kelvins", "1", "0"),
     ):
-        unit = Unit(names.split()[0], "temperature", "kelvin", Fraction(size), Fraction(zero))
+        unit = Unit(spellings.split()[0], "temperature", "kelvin", Fraction(size), Fraction(zero))
         for degrees in ("degrees ", "degree ", "deg ", "° ", "°", ""):
-            yield from ((degrees + name, unit) for name in names.lower().split())
+            yield from ((degrees + name, unit) for name in spellings.lower().split())
             if degrees and unit.name != "kelvin":
                 yield degrees.strip(), unit
 

@@ -1,0 +1,81 @@
+"""What to say aloud of a decision and of its outcome. `messages` has the exact, written form."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from intent_gate import messages
+from intent_gate.catalog import Catalog
+from intent_gate.decision import Decision, Step
+from intent_gate.language import wording
+from intent_gate.language.saying import listed
+from intent_gate.text import printable
+
+_OUTCOMES = {
+    "done": "Done: {}.",
+    "failed": "I couldn't {}.",
+    "skipped": "I didn't {}.",
+    "unknown": "I can't tell whether I managed to {}.",
+}
+
+
+def question(decision: Decision, catalog: Catalog, now: datetime) -> str:
+    """The one thing to ask, or to tell, about a decision. `now` is in the person's zone."""
+    steps = decision.steps
+    if not steps or decision.verdict in ("no_action", "failed"):
+        return decision.message
+    if any(step.action not in catalog for step in steps):  # the catalog has changed since
+        return decision.message
+    # What the message holds beside the gate's own sentence is a rule's words.
+    written = messages.sentence(decision.verdict, steps, catalog)
+    if decision.verdict == "deny":
+        denied = next(step for step in steps if step.verdict == "deny")
+        own = f"I'm not allowed to {phrase(denied, catalog, now)}."
+        return own if decision.message == written else decision.message
+    if incomplete := next((step for step in steps if step.missing), None):
+        return _ask(incomplete, catalog, now, among_others=len(steps) > 1)
+
+    plan = _plan(steps, catalog, now)
+    if decision.unheeded:
+        parts = printable(listed(decision.unheeded))
+        return f"I can't do the part: {parts}. {_capital(plan)} anyway?"
+    if decision.verdict == "clarify":
+        return decision.message
+    rule = decision.message.removesuffix(written) if decision.message.endswith(written) else ""
+    return rule + (f"{_capital(plan)}?" if decision.verdict == "confirm" else f"I'll {plan}.")
+
+
+def report(steps: Sequence[Step], statuses: Sequence[str], catalog: Catalog, now: datetime) -> str:
+    """What came of each step. A handler's error is left out: it is not written for the person."""
+    pairs = list(zip(steps, statuses, strict=True))
+    return " ".join(
+        sentence.format(_plan(such, catalog, now))
+        for status, sentence in _OUTCOMES.items()
+        if (such := [step for step, its in pairs if its == status])
+    )
+
+
+def phrase(step: Step, catalog: Catalog, now: datetime) -> str:
+    """A step as a command, with every value that its handler will receive."""
+    if (action := catalog.get(step.action)) is None:
+        return wording.phrase(step.action, "", {}, step.arguments, now)
+    return wording.phrase(
+        step.action, action.description, action.properties, step.arguments, now, action.says or ""
+    )
+
+
+def _plan(steps: Sequence[Step], catalog: Catalog, now: datetime) -> str:
+    return ", then ".join(phrase(step, catalog, now) for step in steps)
+
+
+def _ask(step: Step, catalog: Catalog, now: datetime, *, among_others: bool) -> str:
+    """One parameter at a time, beginning with one that the person has tried to give."""
+    name = next((name for name in step.missing if name in step.questions), step.missing[0])
+    action = catalog[step.action]
+    asked = step.questions.get(name) or wording.ask(
+        step.action, action.description, name, action.properties.get(name, {})
+    )
+    return printable(f"To {phrase(step, catalog, now)}: {asked}" if among_others else asked)
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]

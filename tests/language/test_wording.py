@@ -1,0 +1,122 @@
+import random
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from intent_gate.language.wording import ask, phrase
+
+NOW = datetime(2026, 12, 29, 10, 0, tzinfo=ZoneInfo("Europe/Paris"))
+SCHEMAS = {
+    "change": {"enum": ["on", "off", "dim"]},
+    "action": {"enum": ["lock", "unlock"]},
+    "mode": {"enum": ["eco_plus", "boost"]},
+    "time": {"type": "string", "format": "time"},
+    "date": {"type": "string", "format": "date"},
+    "when": {"type": "string", "format": "date-time"},
+    "duration": {"type": "string", "format": "duration"},
+    "guests": {"type": "integer"},
+    "on": {"type": "boolean"},
+    "include_photos": {"type": "boolean"},
+    "item": {"description": "What to add."},
+}
+
+
+@pytest.mark.parametrize(
+    ("action", "description", "said"),
+    [
+        ("x", "Empties the user's bin. It cannot be undone.", "empty your bin"),
+        ("x", "Use this tool to fetch the forecast, given a city", "fetch the forecast"),
+        ("x", "This function heats and stirs the flask (slowly)", "heat and stir the flask"),
+        ("x", "Stops the server, and deletes its disk", "stop the server, and delete its disk"),
+        ("x", "Approve or reject a claim", "approve or reject a claim"),
+        ("x", "Pay a road or bridge toll", "pay a road or bridge toll"),
+        ("order.cancel", "", "cancel the order"),
+        ("turnOffHeating", "", "turn off the heating"),
+        ("leave.balance", "Days of leave left.", "check the leave balance"),
+        ("frobnicate", "", "run frobnicate"),
+    ],
+)
+def test_any_description_becomes_a_command(action, description, said):
+    assert phrase(action, description, {}, {}, NOW) == said
+
+
+@pytest.mark.parametrize(
+    ("description", "values", "said"),
+    [
+        ("Change the lights.", {"change": "off", "room": "hall"}, "turn off the hall lights"),
+        ("Change the lights.", {"change": "dim"}, "dim the lights"),
+        ("Locks or unlocks the door", {"action": "unlock"}, "unlock the door"),
+        ("Turn the radio on or off", {"on": False}, "turn the radio off"),
+        ("Set the boiler's mode", {"mode": "eco_plus"}, "set the boiler's mode to eco plus"),
+        ("Send money to someone.", {"to": "Ines", "amount": 18.0}, "send 18 to Ines"),
+        ("Cancel an order", {"orderId": "B-21"}, "cancel order B-21"),
+        (
+            "Set an alarm",
+            {"date": "2026-12-30", "time": "07:00:00"},
+            "set an alarm for 7 am tomorrow",
+        ),
+        (
+            "Book a table",
+            {"guests": 4, "when": "2027-01-08T18:30:00Z"},
+            "book a table for 4 guests on Friday 8 January at 7:30 pm",
+        ),
+        ("Book a room", {"date": "2028-01-08"}, "book a room on Saturday 8 January 2028"),
+        ("Start a timer", {"duration": "PT90M"}, "start a timer for 1 hour and 30 minutes"),
+        ("Start a timer", {"duration_minutes": 1, "label": None}, "start a timer for 1 minute"),
+        ("Climb", {"height_m": 60, "year": 2016}, "climb with the height m 60 and the year 2016"),
+        ("Export the album", {"include_photos": False}, "export the album without photos"),
+        ("Buy the items", {"items": ["tea", "jam", "figs"]}, "buy tea, jam and figs"),
+        (
+            "Ship it",
+            {"address": {"street": "1 Mill Lane", "post_code": "N1"}},
+            "ship it with the address street 1 Mill Lane and post code N1",
+        ),
+        ("Delete a file", {"file": "2027-01-04"}, "delete file 2027-01-04"),
+        ("Send a note", {"body": "a\n\x1b{0}", "to": "Al"}, r"send a note to Al saying a\n\x1b{0}"),
+    ],
+)
+def test_every_value_is_spoken(description, values, said):
+    assert phrase("x", description, SCHEMAS, values, NOW) == said
+
+
+@pytest.mark.parametrize(
+    ("values", "said"),
+    [
+        ({"item": "{list}", "list": "work"}, "put {list} on the work list"),
+        ({"item": "jam", "date": "2026-12-30"}, "put jam on the list tomorrow"),
+        ({"list": "work"}, "add something with the list work"),
+    ],
+)
+def test_a_template_leaves_out_what_is_unsaid_and_hides_nothing(values, said):
+    says = "put {item} on the [{list} ]list"
+    assert phrase("x", "Add something", SCHEMAS, values, NOW, says) == said
+
+
+@pytest.mark.parametrize(
+    ("name", "question"),
+    [
+        ("to", "Who should I send it to?"),
+        ("room_name", "Which room?"),
+        ("amount", "How much?"),
+        ("guests", "How many guests?"),
+        ("change", "On, off or dim?"),
+        ("item", "What should I add?"),
+        ("include_photos", "With or without photos?"),
+        ("from_station", "From which station?"),
+        ("duration", "For how long?"),
+        ("trackingNumber", "What is the tracking number?"),
+    ],
+)
+def test_a_missing_parameter_is_asked_for_in_plain_words(name, question):
+    assert ask("x", "Sends a parcel.", name, SCHEMAS.get(name, {})) == question
+
+
+def test_no_text_is_lost_whatever_its_parameter_is_called():
+    rng = random.Random(1)
+    names = [*SCHEMAS, "to", "room", "amount", "name", "body", "query", "person", "_", "(", "0"]
+    descriptions = ["", "Call", "Change the lights", "Send money to a person", "Add an item {0}"]
+    for _ in range(500):
+        values = {name: f"v{rng.random()}" for name in rng.sample(names, 4)}
+        said = phrase("x", rng.choice(descriptions), SCHEMAS, values, NOW)
+        assert all(said.count(value) == 1 for value in values.values()), said
