@@ -87,6 +87,7 @@ def test_amounts_are_read_in_the_unit_of_the_parameter(text, about, value):
         ("[20]-30 people", "guests", "both 20 and 30"),
         ("[5 or 6]", "guests", "both 5 and 6"),
         ("five to [ten] minutes", "minutes", "both five and ten minutes"),
+        ("[1.200] euros", "amount", "1.2 or 1200"),
         ("[2.5] people", "guests", "not 2.5"),
         ("[ten] days", "weeks", "exactly to weeks"),
         ("[90] seconds", "minutes", "whole number of minutes"),

@@ -44,6 +44,7 @@ _RELATIVE_BEFORE = re.compile(
 )
 _RELATIVE_AFTER = re.compile(rf" ({_COMPARES}|(times )?as (much|many|loud|bright|long|fast))\b")
 _SHARE_OF = re.compile(r" (of )?(my|the|what|it|that|our)\b")
+_DOTTED = re.compile(r"(?<![\d.,])([1-9]\d{0,2})\.(\d{3})(?![.,]?\d)")
 _VAGUE = re.compile(r"\b(few|several|some|many) $")
 
 
@@ -70,6 +71,11 @@ def read_amount(
         raise _either(measure, inside[1], text)
     _refuse_range(measure, measures, text, topic)
     _refuse_relative(measure, text, topic, is_money)
+
+    # 1.200 is twelve hundred in much of Europe, and few prices have three decimals.
+    dotted = _DOTTED.search(text, measure.start, measure.end)
+    if dotted and is_money:
+        raise Unclear(f"Do you mean {float(dotted[0]):g} or {dotted[1]}{dotted[2]}?")
 
     value = _in_unit(measure, text, wanted, topic)
     if value.denominator == 1:
