@@ -83,8 +83,8 @@ def _numbers(text: str) -> list[Measure]:
 
 def _forms(text: str) -> Iterator[Measure]:
     for form in _FORMS.finditer(text):
-        ahead = text[: form.start()].removesuffix(" and ")
-        follows_number = any(n.end == len(ahead) < form.start() for n in find_numbers(ahead))
+        ahead = text[max(form.start() - 40, 0) : form.start()]
+        follows_number = any(ahead[n.end :] == " and " for n in find_numbers(ahead))
         if form["part"] == "half" and form["count"] == "a" and follows_number:
             continue  # `find_numbers` knows "two and a half thousand" from "a million and a half"
         value = _value(form)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 from intent_gate.text import words
 
@@ -33,6 +34,7 @@ def match_name(said: str, names: Mapping[str, Sequence[str]]) -> list[str]:
     return _standing_inside(heard, known)
 
 
+@lru_cache(maxsize=8192)
 def _words(text: str) -> _Words:
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).translate(_SYMBOLS)
     text = re.sub(r"(?<!\w)-(?=\d)|(?<=\w)-(?!\S)", " minus ", text)
@@ -41,6 +43,7 @@ def _words(text: str) -> _Words:
     return tuple(words(re.sub("['’]", "", text.casefold().translate(_PLAIN_LETTERS))))
 
 
+@lru_cache(maxsize=8192)
 def _joined(name: _Words) -> str:
     """Without spaces, so that "wi-fi" is "wifi". But 1.5 is not 15."""
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(name))
@@ -52,6 +55,8 @@ def _bare(name: _Words, leading: frozenset[str] = _DETERMINERS) -> _Words:
 
 def _same_but_for_plural(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
+    if not long.startswith(short[:-1]):
+        return False
     plurals = (f"{short}s", re.sub("(s|x|z|h|o)$", r"\1es", short), re.sub("y$", "ies", short))
     return short == long or (len(short) > 1 and long in plurals)
 
