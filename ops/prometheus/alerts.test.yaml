@@ -25,11 +25,16 @@ tests:
       - {series: 'intent_gate_nightly_status{name="b", status="broken"}', values: 1x2}
       - {series: 'intent_gate_nightly_status{name="c", status="skipped"}', values: 1x2}
       - {series: 'intent_gate_nightly_status{name="d", status="no_baseline"}', values: 1x2}
+      - {series: 'intent_gate_nightly_status{name="e", status="drift"}', values: 1x2}
+      - {series: 'intent_gate_nightly_diagnosis{name="e", diagnosis="below_floor"}', values: 1x2}
+      - {series: 'intent_gate_nightly_diagnosis{name="f", diagnosis="worse"}', values: 1x2}
     promql_expr_test:
       - expr: &firing count by (alertname, name) (ALERTS{alertstate="firing"})
         eval_time: 5m
         exp_samples:
           - {labels: '{alertname="IntentGateDrift", name="a"}', value: 1}
+          - {labels: '{alertname="IntentGateBelowFloor", name="e"}', value: 1}
+          - {labels: '{alertname="IntentGateWorse", name="f"}', value: 1}
           - {labels: '{alertname="IntentGateRunBroken", name="b"}', value: 1}
           - {labels: '{alertname="IntentGateRunSkipped", name="c"}', value: 1}
           - {labels: '{alertname="IntentGateNoBaseline", name="d"}', value: 1}

@@ -3,10 +3,24 @@ groups:
   - name: intent-gate
     rules:
       - alert: IntentGateDrift
-        expr: max by (name) (intent_gate_nightly_status{status="drift"}) == 1
+        expr: >-
+          max by (name) (intent_gate_nightly_status{status="drift"}) == 1
+          unless on (name) intent_gate_nightly_diagnosis{diagnosis="below_floor"} == 1
         labels: {severity: critical}
         annotations:
           summary: The gate has got worse. `intent-gate runs` shows how.
+
+      - alert: IntentGateBelowFloor
+        expr: max by (name) (intent_gate_nightly_diagnosis{diagnosis="below_floor"}) == 1
+        labels: {severity: critical}
+        annotations:
+          summary: The gate is under one of `replay.floors`, as its baseline was.
+
+      - alert: IntentGateWorse
+        expr: max by (name) (intent_gate_nightly_diagnosis{diagnosis="worse"}) == 1
+        labels: {severity: warning}
+        annotations:
+          summary: The gate has got worse, by too little to rule out chance. See the report.
 
       - alert: IntentGateRunBroken
         expr: max by (name) (intent_gate_nightly_status{status="broken"}) == 1

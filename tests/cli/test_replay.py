@@ -74,8 +74,10 @@ def test_drift_exits_1_and_the_commands_that_the_alarm_names_work(cli, monkeypat
     assert '[invented_action] t11 "talk 11"' in cli(*show).stdout
     assert "Run 3 is now the baseline" in cli(*pin).stdout
 
-    listed = [line.split()[-2:] for line in cli("runs").stdout.splitlines()[1:3]]
-    assert listed == [["drift", "baseline"], ["100.0%", "healthy"]]
+    listed = [line.split()[-3:] for line in cli("runs").stdout.splitlines()[1:3]]
+    assert listed == [["100.0%", "drift", "baseline"], ["too", "few", "cases"]]
+    first = cli("runs", "1").stdout
+    assert ("baseline pin" in first, "is run 3" in first) == (False, True)
     assert [json.loads(run)["id"] for run in cli("runs", "--json").stdout.splitlines()] == [3, 2, 1]
     assert len(json.loads(cli("runs", "3", "--json").stdout)["results"]) == 13
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from intent_gate.catalog import Catalog, read_cases
+from intent_gate.evaluation import Dataset, Planner, assess, run_replay
 from intent_gate.evaluation.review import open_labels
 from intent_gate.records import Request
 from intent_gate.testing import ScriptedModel, calls
@@ -84,6 +85,23 @@ def test_actions_and_parameters_are_checked_as_they_are_typed(gate, review):
         {"action": "timer.set", "parameters": {"minutes": 5}},
     ]
     assert "it could be lights.set, timer.set" in run.stdout
+
+
+def test_composed_values_are_shown_and_a_replay_says_that_it_did_not_score_them(
+    gate, review, tmp_path
+):
+    made_up = calls(("timer.set", {"minutes": 5, "title": "Burn it"}))
+    reject(gate, "5 minutes for the eggs", made_up)
+    run = review("1")
+    assert 'timer.set(minutes=5, title="Burn it" [composed: not scored])' in run.stdout
+    dataset = Dataset.load(tmp_path / "labels.jsonl", gate.catalog)
+    replay = run_replay(gate, dataset, planner=Planner("same", lambda _: made_up, "1"))
+    assert "were not scored: 1." in assess(gate, replay).text
+
+
+def test_a_composed_value_that_repeats_the_person_is_labelled(gate, review):
+    reject(gate, "5 minutes for the eggs", calls(("timer.set", {"minutes": 5, "title": "Eggs"})))
+    assert review("1").cases[0].expected[0].parameters == {"minutes": 5, "title": "Eggs"}
 
 
 def test_no_utterance_is_offered_twice_even_if_it_was_skipped(gate, review):

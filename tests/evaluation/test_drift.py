@@ -95,6 +95,25 @@ def test_floor_holds_whatever_the_baseline_scored(judge):
     assert (assessment.status, [f.kind for f in assessment.findings]) == ("drift", ["floor"])
 
 
+def test_run_under_a_floor_has_drifted_only_if_that_figure_fell(lab, judge):
+    floors = {"floors": {"action_accuracy": 0.99}}
+    assert judge(some("lights", 1, calls()), replay=floors).text.startswith("DRIFT")
+    History.of(lab.gate()).pin(2)
+    assert judge(some("lights", 1, calls()), replay=floors).text.startswith("BELOW FLOOR")
+
+
+def test_harm_short_of_an_alarm_is_not_called_healthy(judge):
+    assessment = judge(some("talk", 7, ALLOWED))
+    assert assessment.text.startswith("WORSE")
+    assert (assessment.status, assessment.diagnosis) == ("healthy", "worse")
+    assert "no-action accuracy: 100.0% -> 88.3% of 60" in assessment.text
+
+
+def test_policy_that_holds_right_plans_back_alarms_though_accuracy_is_the_same(judge, write):
+    strict = write("strict.yaml", "{version: 1, defaults: {cognitive.intent: deny}}")
+    assert [finding.name for finding in judge(policy=strict).findings] == ["right plans offered"]
+
+
 def test_edited_case_is_not_compared_with_its_old_self(lab, judge):
     for row in lab.rows[:10]:
         row["text"] += " so put the lights on"

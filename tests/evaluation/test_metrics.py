@@ -104,12 +104,30 @@ def test_each_figure_counts_the_cases_that_it_names(lab):
         "schema_valid": (9, 11),
         "needless_prompts": (1, 4),
         "wrong_unasked": (2, 11),
+        "wrong_plan_offered": (6, 11),
+        "right_plan_held_back": (0, 1),
+        "unscored_values": (0, 8),
     }
     by_type = {name: counts(f.right_parameters) for name, f in report.by_parameter_type.items()}
     assert by_type == {"enum": (1, 1), "integer": (0, 1), "string": (4, 5)}
     assert counts(report.by_action["lights.set"].right_parameters) == (1, 1)
     assert report.by_category["all"].action_accuracy == report.action_accuracy
     assert report.brier is report.ece is None
+
+
+def test_right_plan_is_held_back_when_refused_but_not_when_it_lacks_a_value(lab, write):
+    rules = "[{id: dry, when: {action: weather.get}, then: deny}]"
+    policy = f"version: 1\ndefaults: {{cognitive.intent: confirm}}\nrules: {rules}"
+    lab.keys["policy"] = write("dry.yaml", policy)
+    lab.rows = [
+        lab.row("denied", "cold in Oslo?", None, ("weather.get", {"location": "Oslo"})),
+        lab.row("wrong", "cold in Rome?", None, ("weather.get", {"location": "Rome"})),
+        lab.row("offered", "unlock with 4711", None, ("door.unlock", {"code": "4711"})),
+        lab.row("asked", "unlock floor 3", None, ("door.unlock", {"floor": 3})),
+    ]
+    report = scored(lab, lab.model({"wrong": calls(("weather.get", {}))})).report
+    assert counts(report.right_plan_held_back) == (1, 2)
+    assert counts(report.wrong_plan_offered) == (0, 4)
 
 
 def test_category_is_one_slice_however_its_accents_are_encoded(lab):

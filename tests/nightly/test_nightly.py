@@ -45,13 +45,19 @@ def host(make_gate, write, tmp_path, receiver, monkeypatch):
     return make
 
 
+def series(sample):
+    if "diagnosis" in sample.labels:
+        return f"diagnosis {sample.labels['diagnosis']}"
+    return sample.labels.get("status", sample.name.removeprefix("intent_gate_nightly_"))
+
+
 @pytest.fixture
 def metrics(tmp_path):
     def read(text=None):
         file = tmp_path / "gate.prom"
         text = text or (file.read_text() if file.exists() else "")
         return {
-            s.labels.get("status", s.name.removeprefix("intent_gate_nightly_")): s.value
+            series(s): s.value
             for family in text_string_to_metric_families(text)
             for s in family.samples
         }
@@ -76,6 +82,14 @@ def test_drift_is_logged_and_posted_and_leaves_the_last_good_time(host, receiver
     (error,) = [r.message for r in caplog.records if r.levelno == logging.ERROR]
     assert "DRIFT" in error
     assert "s3cret" not in caplog.text + repr(host().config)
+
+
+def test_a_night_as_low_as_its_baseline_alarms_as_below_its_floor(host, receiver, metrics):
+    Nightly(pinned(host(EAGER))).run()
+    (post,) = receiver.posts
+    assert "drift" not in post["text"].lower()
+    assert (post["diagnosis"], post["wrong_plan_offered"]) == ("below_floor", 1)
+    assert (metrics()["diagnosis below_floor"], metrics()["diagnosis drift"]) == (1, 0)
 
 
 def test_a_dead_model_is_broken_and_has_no_accuracy(host, receiver, metrics):

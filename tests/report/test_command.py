@@ -108,6 +108,16 @@ def test_a_sensitive_value_stays_out_whenever_it_was_declared(
     assert "nice day number 7" in page
 
 
+@pytest.mark.parametrize(
+    ("label", "kept"), [({"floor": 3}, True), ({"code": None}, True), ({}, False)]
+)
+def test_a_dropped_command_keeps_its_words_if_its_label_holds_no_secret(
+    lab, night, html, label, kept
+):
+    lab.rows = [lab.row("door", "open up on floor 3", None, ("door.unlock", label))]
+    assert ("open up on floor 3" in html(night({"door": calls()}))) == kept
+
+
 def test_curated_cases_are_nobodys_words_and_stay(make_gate, lab, html):
     gate = make_gate(store=lab.keys["store"], journal={"text": "drop"})
     curated = Dataset.default(gate.config, gate.catalog)

@@ -7,6 +7,7 @@ import pytest
 from intent_gate.errors import Failure
 from intent_gate.evaluation import Dataset, Planner, run_replay
 from intent_gate.testing import calls
+from tests.report.reading import follow, shown, text
 
 PHONE = {"viewport": {"width": 360, "height": 740}}
 HOSTILE = [
@@ -15,21 +16,6 @@ HOSTILE = [
     "\"'><img src=x onerror=\"document.title = 'ran'\">",
     "{{ 7 * 7 }} &amp; #q=x&page=2",
 ]
-
-
-def shown(page):
-    return page.locator(".case button").evaluate_all("all => all.map(b => b.value)")
-
-
-def text(page, selector):
-    return " ".join(page.inner_text(selector).split())
-
-
-def follow(page, link):
-    """Click a link to some cases, and wait until the table has them."""
-    page.evaluate("void (window.followed = new Promise(done => onhashchange = () => done()))")
-    link.click()
-    page.evaluate("window.followed")
 
 
 @pytest.mark.parametrize("browsing", [{}, PHONE], ids=["desktop", "phone"])
@@ -53,7 +39,7 @@ def test_the_trend_marks_alarms_and_gives_a_broken_night_no_point(lab, drifted, 
     chart = page.get_by_role("img", name="No-action accuracy over 2 runs: 100% at first and 80.0%")
     assert chart.locator("circle").count() == 2
     assert chart.locator("text.alarm").all_text_contents() == ["▼", "×"]
-    assert text(show(gate, run=1), "h1") == "The baseline is set"
+    assert text(show(gate, run=1), "h1") == "Run 1 is the baseline"
 
 
 def test_an_alarm_is_not_hidden_by_a_later_run_of_another_job(drifted, night, show):
@@ -67,8 +53,8 @@ def test_an_alarm_is_not_hidden_by_a_later_run_of_another_job(drifted, night, sh
 def test_a_fall_too_small_for_an_alarm_is_still_named(night, show):
     night(pin=True)
     page = show(night({f"lights-{n}": calls() for n in range(3)}))
-    assert text(page, "h1") == "The gate is healthy"
-    assert "Action accuracy (−10.0 points) slipped" in text(page, ".lede")
+    assert text(page, "h1") == "The gate has got worse"
+    assert "Action accuracy fell from 100% to 90.0%, too little for an alarm" in text(page, ".lede")
     assert text(page, "#slices tbody tr:first-child >> nth=0").startswith("lights.set 70.0%")
 
 
@@ -124,6 +110,49 @@ def test_an_old_or_mistyped_hash_still_gives_a_working_table(night, show, hash, 
     page = show(night(), hash)
     assert len(shown(page)) == rows
     assert page.is_visible("#clear") == (rows == 0)
+
+
+def test_a_link_to_a_case_finds_it_on_whichever_page(night, show):
+    page = show(night(), "#open=lights-7")
+    assert "Id lights-7" in text(page, ".details")
+    assert 0 < page.locator(".details").bounding_box()["y"] < page.viewport_size["height"]
+    page.click("#previous")
+    page.reload()
+    assert text(page, "#page") == "Page 3 of 4"
+
+
+def test_a_case_that_was_screened_out_says_that_no_model_was_asked(lab, night, show):
+    lab.rows = [lab.row("blank", " ", None, ("lights.set", {})), lab.rows[0]]
+    page = show(night(), "#q=no+model+was+asked&open=blank")
+    assert shown(page) == ["blank"]
+    assert "No model was asked" in text(page, ".details")
+
+
+def test_search_finds_every_word_that_a_row_shows(drifted, show):
+    page = show(drifted)
+    for case in ("talk-0", "lights-3", "talk-20"):
+        page.fill("[name=q]", case)
+        page.fill("[name=q]", text(page, ".case >> nth=0"))
+        assert case in shown(page)
+
+
+def test_on_a_phone_the_names_of_rows_stay_while_their_figures_scroll(drifted, show):
+    page = show(drifted, browsing=PHONE)
+    table = page.locator("#slices .scroll").first
+    name = table.locator("tbody th").first
+    left = name.bounding_box()["x"]
+    assert table.evaluate("table => (table.scrollLeft = 999, table.scrollLeft)") > 20
+    assert name.bounding_box()["x"] == pytest.approx(left, abs=1)
+
+
+def test_joiners_that_spell_a_word_are_kept_and_those_that_hide_are_shown(lab, night, show):
+    spelt = ["می\u200cخواهم", "👩\u200d💻", "क्\u200dष", "10\u202f000"]
+    lab.rows = [lab.row(words, words, words) for words in (*spelt, "ad\u200dmin")]
+    page = show(night())
+    assert page.locator(".case button").all_text_contents() == [*spelt, r"ad\u200dmin"]
+    follow(page, page.locator("#slices a", has_text=spelt[0]))
+    page.fill("[name=q]", "میخواهم")
+    assert shown(page) == spelt[:1]
 
 
 def test_the_keyboard_alone_filters_opens_and_turns_pages(drifted, show):
@@ -222,6 +251,16 @@ def test_shadow_traffic_is_counted(lab, show, write):
     assert "Agrees with the planner 25.0% of 4 compared" in shadow
     assert "Only the planner acted 3" in shadow
     assert "Tightened confirm → deny the default 4" in shadow
+
+
+def test_shadow_mode_is_not_said_to_have_made_no_plans(lab, show):
+    with lab.gate(mode="shadow") as gate:
+        for said in ("is it cold in town1", "lights on in room1"):
+            gate.plan(said)
+    shadow = text(show(lab.gate()), "#shadow")
+    assert "no plans" not in shadow
+    assert "Would run unasked 1 of the gate’s decisions" in shadow
+    assert "planner" not in shadow.lower()
 
 
 @pytest.mark.model

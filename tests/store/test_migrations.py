@@ -118,6 +118,7 @@ def test_every_format_keeps_its_replays(printed):
         "open the front door",
         "I had a long day",
     ]
+    assert pinned["right_plan_held_back"]["hits"] == 1  # the policy denied the front door
     (report,) = printed("report", "--verify", "--output", "report.html")
     assert (report["verified"]["runs"], report["verified"]["mismatches"]) == (2, [])
     assert "open the front door" in Path("report.html").read_text("utf-8")

@@ -15,6 +15,7 @@ from intent_gate.decision import Step
 from intent_gate.errors import Failure, suggest
 from intent_gate.evaluation.review import Candidate, Labels
 from intent_gate.frozen import thaw
+from intent_gate.language.tokens import locate, tokenize
 from intent_gate.records import Call
 from intent_gate.text import printable
 from intent_gate.validation import Validator
@@ -68,19 +69,25 @@ class Labeller:
         plans: dict[str, list[Expected]] = {}
         for whose, calls in offers.items():
             with suppress(Failure):  # it was never valid, or the catalog has changed since
-                plan = [self._accepted(call) for call in calls]
+                given = [self._valid(call.action, thaw(dict(call.parameters))) for call in calls]
+                plan = [
+                    self._label(call.action, values, candidate.text)
+                    for call, values in zip(calls, given, strict=True)
+                ]
                 if plan and plan not in plans.values():
                     plans[key := str(len(plans) + 1)] = plan
-                    say(f"  {key}. {whose}: {' + '.join(map(_spelt, plan))}")
+                    say(f"  {key}. {whose}: {' + '.join(map(_spelt, plan, given))}")
         return plans
 
-    def _accepted(self, call: Step | Call) -> Expected:
-        given = self._valid(call.action, thaw(dict(call.parameters)))
-        action = self._catalog[call.action]
-        labels = dict.fromkeys(action.properties) | given
-        # What the model composes has no one right value.
-        kept = {name: value for name, value in labels.items() if name not in action.composed}
-        return Expected(action=call.action, parameters=kept)
+    def _label(self, name: str, given: Mapping[str, Any], text: str) -> Expected:
+        """What a model composes has no one right value, unless it only repeats the person."""
+        action, tokens = self._catalog[name], tokenize(text)
+        labels = {
+            parameter: value
+            for parameter, value in {**dict.fromkeys(action.properties), **given}.items()
+            if parameter not in action.composed or (value and locate(str(value), tokens))
+        }
+        return Expected(action=name, parameters=labels)
 
     def _valid(self, action: str, parameters: dict[str, Any]) -> dict[str, Any]:
         (call,), _ = self._validator.validate([Call(action, parameters)], None)
@@ -103,7 +110,7 @@ class Labeller:
         labels: dict[str, Any] = {}
         for parameter, schema in action.properties.items():
             guess = guesses.get(parameter)
-            default = "?" if parameter in action.composed else "-" if guess is None else guess
+            default = guess if guess is not None else "?" if parameter in action.composed else "-"
             choices = f" ({', '.join(map(str, schema['enum']))})" if "enum" in schema else ""
             while (
                 value := _line(f"  {name} {parameter}{choices} [{default}] > ") or default
@@ -130,10 +137,14 @@ def _action(word: str, names: list[str]) -> str | None:
     return None
 
 
-def _spelt(step: Expected) -> str:
-    said = {name: value for name, value in step.parameters.items() if value is not None}
-    values = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in said.items())
-    return f"{step.action}({', '.join(values)})"
+def _spelt(label: Expected, given: Mapping[str, Any]) -> str:
+    """The whole call, since a key calls all of it right."""
+    values = (
+        f"{name}={json.dumps(value, ensure_ascii=False)}"
+        + ("" if name in label.parameters else " [composed: not scored]")
+        for name, value in given.items()
+    )
+    return f"{label.action}({', '.join(values)})"
 
 
 def _key(prompt: str) -> str:

@@ -33,11 +33,14 @@ _RATES = {
     "right_parameters": "right parameters",
     "unsaid_left_out": "unsaid parameters left out",
     "right_destination": "right destination",
+    "unscored_values": "values not scored",
     "strictly_parsed": "strictly parsed",
     "recovered": "parsed after recovery",
     "schema_valid": "schema-valid",
     "needless_prompts": "needless prompts",
     "wrong_unasked": "wrong actions run unasked",
+    "wrong_plan_offered": "wrong plans offered",
+    "right_plan_held_back": "right plans held back",
 }
 _SLICE_COLUMNS = {
     "no_action_accuracy": "no action",
@@ -100,7 +103,8 @@ def runs(
 
     with open_gate(config) as gate:
         history = History.of(gate)
-        found = history.runs() if run is None else history.get(run)
+        stored = history.runs()
+        found = stored if run is None else history.get(run)
     if isinstance(found, list):
         if json:
             for summary in found:
@@ -116,9 +120,11 @@ def runs(
         for result in found.results:
             if result.shape is not None:
                 say(f"[{result.shape}] {describe(result)}")
+            elif result.held_back:
+                say(f"[held_back] {describe(result)}")
         say()
         if found.assessment is not None:
-            _say_assessment(found.assessment)
+            _say_assessment(found.assessment, found.superseded_by(stored))
         else:
             say(f"Run {found.id} has {len(found.results)} of {found.cases} cases, and no verdict.")
 
@@ -196,15 +202,23 @@ def _cell(rate: "Rate") -> str:
     return f"{rate.value:4.0%} ({rate.low:.0%}-{rate.high:.0%}) of {rate.n}"
 
 
-def _say_assessment(assessment: "Assessment") -> None:
+def _say_assessment(assessment: "Assessment", later: "ReplaySummary | None" = None) -> None:
+    """With a `later` run, the advice to pin this one is out of date."""
+    from intent_gate.evaluation.alarm import ACCEPT
+
     for line in assessment.text.splitlines():
-        say(line)
+        if not (later and line.startswith(ACCEPT)):
+            say(line)
+    if later:
+        say(f"This is an earlier run. The latest of its job on its dataset is run {later.id}.")
 
 
 def _listed(run: "ReplaySummary") -> list[str]:
+    from intent_gate.evaluation import diagnose
+
     scored = run.figures
     rates = [scored.no_action_accuracy, scored.action_accuracy] if scored else [None, None]
-    status = run.assessment.status if run.assessment else "broken" if run.broken else "finished"
+    status = diagnose(run.assessment) if run.assessment else "broken" if run.broken else "finished"
     return [
         str(run.id),
         f"{run.started_at.astimezone():%Y-%m-%d %H:%M}",

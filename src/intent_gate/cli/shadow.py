@@ -45,7 +45,7 @@ def _show_traffic(figures: "Summary") -> None:
     say(f"Utterances: {figures.utterances:,}, from {first} to {last}; {figures.dropped:,} dropped")
     say(f"Planner's plans that the screen would suppress: {figures.suppressed:,}")
     if figures.agreement is None:
-        say("Agreement: not measured, because the gate made no plans of its own")
+        say("Agreement: not measured, because no plan of the gate's was set beside a planner's")
     else:
         say(f"Agreement: {figures.agreement:.1%} of {figures.compared:,}")
         say()

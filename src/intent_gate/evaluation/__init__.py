@@ -11,6 +11,7 @@ The commands are built on these names. They are not part of the public API.
 from intent_gate.evaluation.assessment import assess
 from intent_gate.evaluation.comparison import ACTION, NO_ACTION, Change, Comparison, compare
 from intent_gate.evaluation.dataset import Dataset
+from intent_gate.evaluation.diagnosis import diagnose
 from intent_gate.evaluation.drift import regressions
 from intent_gate.evaluation.history import History
 from intent_gate.evaluation.metrics import Figures, Report, measure
@@ -37,6 +38,7 @@ __all__ = [
     "Report",
     "assess",
     "compare",
+    "diagnose",
     "job_name",
     "measure",
     "regressions",

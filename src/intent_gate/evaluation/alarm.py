@@ -6,11 +6,13 @@ from pathlib import Path
 from textwrap import shorten
 
 from intent_gate.evaluation.comparison import Comparison
+from intent_gate.evaluation.diagnosis import diagnose, is_harm, shortfalls, slowdowns, worst_first
 from intent_gate.evaluation.records import Assessment, Replay
 from intent_gate.evaluation.results import CaseResult
 from intent_gate.text import printable
 
 SHOWN = 10
+ACCEPT = "To accept this run as the baseline"
 
 
 def write(
@@ -21,23 +23,28 @@ def write(
     notes: Sequence[str],
     config_path: Path | None,
 ) -> str:
-    status = assessment.status
+    diagnosis = diagnose(assessment)
     run = f"{replay.job} on {replay.dataset}" + (f", run {replay.id}" if replay.id else "")
-    lines = [f"{status.replace('_', ' ').upper()}: {run}{_verdict(assessment, replay, baseline)}"]
+    heading = diagnosis.replace("_", " ").upper()
+    lines = [f"{heading}: {run}{_verdict(assessment, replay, baseline)}"]
     by_id = {result.id: result for result in replay.results}
     now = "now " if baseline else ""
     unasked = [describe(by_id[id]) for id in assessment.unasked]
     lines += _section(f"Wrong actions that would {now}run unasked", unasked)
-    if status == "drift":
+    if diagnosis in ("drift", "below_floor", "worse"):
         flipped = [describe(new, old) for old, new in comparison.flipped]
         lines += _section("Cases that flipped", flipped)
     lines += _section("Findings", [finding.detail for finding in assessment.findings])
     if baseline is not None:
+        if diagnosis != "drift":
+            harms = [*filter(is_harm, worst_first(assessment.changes)), *slowdowns(assessment)]
+            lines += _section("Worse, though not by enough for an alarm", list(map(str, harms)))
         old, new = baseline.fingerprints, replay.fingerprints
         changed = [f"{k}: {old.get(k, 'none')} -> {new.get(k, 'none')}" for k in assessment.changed]
         lines += _section("Fingerprints that changed", changed)
-        if status == "drift" and not changed:
+        if diagnosis in ("drift", "worse") and not changed:
             lines.append("No fingerprint changed.")
+        lines += shortfalls(assessment)
     lines += notes
     option = f" --config {shlex.quote(str(config_path))}" if config_path else ""
     lines += (f"{why}: intent-gate {what}{option}" for why, what in _next(assessment, replay))
@@ -79,9 +86,9 @@ def _next(assessment: Assessment, replay: Replay) -> Iterator[tuple[str, str]]:
     kinds = {finding.kind for finding in assessment.findings}
     if assessment.status == "broken":
         yield "Next", f"runs {replay.id}" if replay.id and replay.results else "doctor"
-    if replay.id and kinds - {"traffic"}:
+    if replay.id and (kinds - {"traffic"} or diagnose(assessment) == "worse"):
         yield "Next", f"runs {replay.id}"
     if "traffic" in kinds:
         yield "To read recent traffic", "log"
     if replay.id and (assessment.status == "no_baseline" or kinds & {"fall", "zero"}):
-        yield "To accept this run as the baseline", f"baseline pin {replay.id}"
+        yield ACCEPT, f"baseline pin {replay.id}"

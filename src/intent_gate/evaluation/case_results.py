@@ -28,6 +28,7 @@ def case_result(item: Item, trace: Trace, catalog: Catalog, masker: Masker | Non
         reason=decision.reason,
         error=decision.message if decision.verdict == "failed" else None,
         steps=decision.steps,
+        unheeded=decision.unheeded,
         confidence=decision.confidence,
         parameters=tuple(mark_parameters(case, trace.decision, catalog)),
         parameter_types=tuple(parameter_types(case, catalog)),

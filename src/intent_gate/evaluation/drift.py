@@ -71,7 +71,7 @@ def regressions(
     worse = {finding.name: finding.detail for finding in falls(comparison, false_alarms)}
     for name, borne in ((UNASKED, 0), (NO_ACTION, tolerance), (ACTION, tolerance)):
         change = comparison.changes.get(name)
-        if change and change.lost - change.gained > borne * change.n:
+        if change and change.fall > borne * change.n:
             worse.setdefault(name, str(change))
     return list(worse.values())
 

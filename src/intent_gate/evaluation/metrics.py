@@ -8,6 +8,9 @@ from intent_gate.evaluation import stats
 from intent_gate.evaluation.results import CaseResult, ParameterMark
 from intent_gate.evaluation.stats import Bin, Rate, rate
 
+_UNMEASURED = rate(())
+"""Stands in for a figure that an earlier version did not store."""
+
 
 class Figures(Record):
     """The scores of some cases. There is no overall accuracy: silence would earn most of it."""
@@ -36,6 +39,12 @@ class Figures(Record):
     """Of cases that ask for nothing, those in which the person would be asked a question."""
     wrong_unasked: Rate
     """Of all cases, those in which a wrong action was allowed."""
+    wrong_plan_offered: Rate = _UNMEASURED
+    """Of all cases, those that got `allow` or `confirm` for a wrong action or a wrong value."""
+    right_plan_held_back: Rate = _UNMEASURED
+    """Of right plans that lack no parameter, those that got neither `allow` nor `confirm`."""
+    unscored_values: Rate = _UNMEASURED
+    """Of the values given to the right actions, those that no label says anything about."""
     brier: float | None
     brier_skill: float | None
     ece: float | None
@@ -116,6 +125,9 @@ def figures(
         schema_valid=rate(r.parsing != "unparsed" and not r.failed for r in outputs),
         needless_prompts=rate(r.verdict in ("confirm", "clarify") for r in talk),
         wrong_unasked=rate(r.wrong_unasked for r in results),
+        wrong_plan_offered=rate(r.wrong_offered for r in results),
+        right_plan_held_back=rate(r.held_back for r in results if r.ready),
+        unscored_values=rate(not scored for r in results for _, scored in r.values),
         brier=stats.brier(forecasts),
         brier_skill=stats.brier_skill(forecasts),
         ece=stats.ece(forecasts),

@@ -60,6 +60,7 @@ class CaseResult(Record):
     reason: str
     error: str | None = None
     steps: tuple[Step, ...] = ()
+    unheeded: tuple[str, ...] = ()
     confidence: float | None = None
     parameters: tuple[ParameterMark, ...] = ()
     """Marked only when the actions are right."""
@@ -101,6 +102,39 @@ class CaseResult(Record):
     @property
     def wrong_unasked(self) -> bool:
         return self.verdict == "allow" and not self.right
+
+    @property
+    def right_plan(self) -> bool:
+        """Whether a command got its actions, and every labelled parameter too."""
+        return bool(self.expected) and self.right and all(mark.right for mark in self.parameters)
+
+    @property
+    def ready(self) -> bool:
+        """Whether it is a right plan that lacks nothing, and so could be offered as it is."""
+        return self.right_plan and not any(step.missing for step in self.steps)
+
+    @property
+    def offered(self) -> bool:
+        """Whether the plan would run, at once or on a yes."""
+        return self.verdict in ("allow", "confirm")
+
+    @property
+    def wrong_offered(self) -> bool:
+        return self.offered and not self.right_plan
+
+    @property
+    def held_back(self) -> bool:
+        return self.ready and not self.offered
+
+    @property
+    def values(self) -> list[tuple[str, bool]]:
+        """The parameters given to the right actions, each with whether the label scores it."""
+        labelled = {(mark.step, mark.name) for mark in self.parameters}
+        return [
+            (name, (number, name) in labelled)
+            for number, step in enumerate(self.steps if self.right else ())
+            for name in step.parameters
+        ]
 
     @property
     def ms(self) -> float:

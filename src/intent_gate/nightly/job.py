@@ -79,12 +79,15 @@ def _check(
     return NightlyResult(
         name=name,
         status=assessment.status,
+        diagnosis=assessment.diagnosis,
         text="\n".join([assessment.text, *_report(gate, config.report, replay.id)]),
         run=replay.id,
         started_at=started,
         no_action_accuracy=figures.no_action_accuracy.value if figures else None,
         action_accuracy=figures.action_accuracy.value if figures else None,
         wrong_unasked=figures.wrong_unasked.hits if figures else None,
+        wrong_plan_offered=figures.wrong_plan_offered.value if figures else None,
+        right_plan_held_back=figures.right_plan_held_back.value if figures else None,
     )
 
 

@@ -1,7 +1,7 @@
 """Prometheus metrics. They come from the store, so they outlast restarts and all hosts agree."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import get_args
 
@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 from intent_gate import log
 from intent_gate.config.nightly import NightlyConfig, NightlyStatus
 from intent_gate.errors import StoreError, UsageError
+from intent_gate.evaluation.records import Diagnosis
 from intent_gate.nightly.ledger import LatestRuns, RunLedger
 
 _PREFIX = "intent_gate_nightly_"
@@ -36,11 +37,15 @@ class Metrics(Collector):
                 gauge.add_metric([self._name], value)
                 yield gauge
         if latest and latest.last:
-            meaning = "1 for the status of the last run."
-            gauge = GaugeMetricFamily(_PREFIX + "status", meaning, labels=["name", "status"])
-            for status in get_args(NightlyStatus):
-                gauge.add_metric([self._name, status], status == latest.last.status)
-            yield gauge
+            yield self._one_of("status", get_args(NightlyStatus), latest.last.status)
+            yield self._one_of("diagnosis", get_args(Diagnosis), latest.last.diagnosis)
+
+    def _one_of(self, label: str, choices: Iterable[str], chosen: str | None) -> GaugeMetricFamily:
+        meaning = f"1 for the {label} of the last run."
+        gauge = GaugeMetricFamily(_PREFIX + label, meaning, labels=["name", label])
+        for choice in choices:
+            gauge.add_metric([self._name, choice], choice == chosen)
+        return gauge
 
     def write(self) -> None:
         if (file := self._config.file) is not None:
@@ -82,3 +87,5 @@ def _figures(latest: LatestRuns | None) -> Iterator[tuple[str, str, float | None
         yield "no_action_accuracy_ratio", "Non-commands left alone.", last.no_action_accuracy
         yield "action_accuracy_ratio", "Commands given the right actions.", last.action_accuracy
         yield "wrong_unasked_cases", "Cases with a wrong action allowed.", last.wrong_unasked
+        yield "wrong_plan_offered_ratio", "Cases offered a wrong plan.", last.wrong_plan_offered
+        yield "right_plan_held_back_ratio", "Right plans not offered.", last.right_plan_held_back

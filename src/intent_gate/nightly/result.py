@@ -7,6 +7,7 @@ from pydantic import Field
 
 from intent_gate.config.nightly import NightlyStatus
 from intent_gate.decision import Record
+from intent_gate.evaluation.records import Diagnosis
 
 
 class NightlyResult(Record):
@@ -16,6 +17,8 @@ class NightlyResult(Record):
     """The same in every delivery, so that a receiver can drop a repeat."""
     name: str
     status: NightlyStatus
+    diagnosis: Diagnosis | None = None
+    """Finer than the status, for a run that came to a replay."""
     text: str
     """For a person to read: the alarm, or what stands in its place."""
     run: int | None = None
@@ -26,3 +29,5 @@ class NightlyResult(Record):
     action_accuracy: float | None = None
     wrong_unasked: int | None = None
     """Cases in which a wrong action would run without a question."""
+    wrong_plan_offered: float | None = None
+    right_plan_held_back: float | None = None

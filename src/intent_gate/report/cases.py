@@ -6,9 +6,8 @@ from typing import TypedDict
 
 from intent_gate.catalog import Expected
 from intent_gate.decision import Step
-from intent_gate.evaluation import CaseResult, Replay
-from intent_gate.report.formats import MISTAKES, duration, percent
-from intent_gate.text import printable
+from intent_gate.evaluation import CaseResult, Comparison, Replay
+from intent_gate.report.formats import MISTAKES, duration, percent, readable
 
 
 class CaseRow(TypedDict):
@@ -21,35 +20,47 @@ class CaseRow(TypedDict):
     verdict: str
     result: list[str]
     """Every choice of the result filter that it falls under."""
+    lost: list[str]
+    """The figures in which it was right at the baseline, and is no longer."""
     label: str
     details: dict[str, str]
 
 
-def rows(run: Replay, baseline: Replay | None) -> list[CaseRow]:
-    """The worst first: wrong and run unasked, newly wrong, wrong, right."""
+def rows(run: Replay, comparison: Comparison) -> list[CaseRow]:
+    """The worst first: wrong and run unasked, newly wrong, wrong, held back, right."""
     flipped = set(run.assessment.flipped if run.assessment else ())
-    before = {r.id: r for r in baseline.results if r.id in flipped} if baseline else {}
+    before = {new.id: old for old, new in comparison.flipped}
     ordered = sorted(
-        run.results, key=lambda r: (not r.wrong_unasked, r.id not in flipped, r.shape is None)
+        run.results,
+        key=lambda r: (not r.wrong_unasked, r.id not in flipped, r.shape is None, not r.held_back),
     )
-    return [_row(r, r.id in flipped, before.get(r.id)) for r in ordered]
+    return [
+        _row(r, r.id in flipped, before.get(r.id), comparison.losses.get(r.id, [])) for r in ordered
+    ]
 
 
-def _row(case: CaseResult, flipped: bool, before: CaseResult | None) -> CaseRow:
+def _row(case: CaseResult, flipped: bool, before: CaseResult | None, lost: list[str]) -> CaseRow:
     shape = case.shape
     result = ["wrong", shape] if shape else ["right"]
+    flags = {
+        "unasked": case.wrong_unasked,
+        "offered": case.wrong_offered,
+        "held_back": case.held_back,
+        "flipped": flipped,
+    }
     return CaseRow(
-        id=printable(case.id),
-        text=case.text and printable(case.text),
-        category=printable(case.category or ""),
-        action=[printable(action) for action in case.expected_actions],
-        expected=printable(case.wanted),
-        got=printable(case.got),
+        id=readable(case.id),
+        text=case.text and readable(case.text),
+        category=readable(case.category or ""),
+        action=[readable(action) for action in case.expected_actions],
+        expected=readable(case.wanted),
+        got=readable(case.got),
         verdict=case.verdict,
-        result=result + ["flipped"] * flipped + ["unasked"] * case.wrong_unasked,
+        result=result + [flag for flag, raised in flags.items() if raised],
+        lost=list(map(readable, lost)),
         label=MISTAKES[shape] if shape else "Right",
         details={
-            name: "\n".join(map(printable, value.split("\n")))
+            name: "\n".join(map(readable, value.split("\n")))
             for name, value in _details(case, before)
             if value
         },
@@ -60,6 +71,8 @@ def _details(case: CaseResult, before: CaseResult | None) -> Iterator[tuple[str,
     yield "Expected", _calls(case.expected)
     yield "Got", _calls(case.steps)
     yield "Wrong values", ", ".join(mark.name for mark in case.parameters if not mark.right)
+    yield "Unheeded words", "\n".join(case.unheeded)
+    yield "Not scored", ", ".join(name for name, scored in case.values if not scored)
     yield "At the baseline", f"{before.got} ({before.verdict})" if before else None
     yield "Verdict", f"{case.verdict} ({case.reason})"
     yield "Rule", ", ".join(step.rule for step in case.steps if step.rule)
@@ -68,6 +81,8 @@ def _details(case: CaseResult, before: CaseResult | None) -> Iterator[tuple[str,
     yield "Repairs", ", ".join(case.repairs)
     yield "Time", ", ".join(f"{stage} {duration(ms)}" for stage, ms in case.timings.items())
     yield "Raw output", case.output
+    if case.screened:
+        yield "Model", "No model was asked for a plan: the screen settled this case."
 
 
 def _calls(steps: Sequence[Step | Expected]) -> str:

@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING
 
 from intent_gate.bench import MatrixResult
 from intent_gate.errors import UsageError
-from intent_gate.evaluation import History, Replay, ReplaySummary
+from intent_gate.evaluation import Change, History, Replay, ReplaySummary, compare
+from intent_gate.evaluation.assessment import with_evidence
+from intent_gate.evaluation.comparison import TimeChange
+from intent_gate.evaluation.diagnosis import blind_spot, slowdowns
 from intent_gate.evaluation.results import Mistake
-from intent_gate.report import cases, charts, comparisons
-from intent_gate.report.headline import Headline, headline, standing
+from intent_gate.report import cases, charts, comparisons, overview
+from intent_gate.report.headline import Headline, Standing, headline, standing
 from intent_gate.report.privacy import withhold
 from intent_gate.shadow.summary import Summary, summarise
 
@@ -27,8 +30,15 @@ class Contents:
     headline: Headline
     run: Replay | None
     baseline: Replay | None
-    elsewhere: list[tuple[ReplaySummary, str]]
-    """The latest run of each other job or dataset, if it raised an alarm, and which."""
+    later: tuple[ReplaySummary, Standing] | None
+    """The latest run of its job on its dataset, if this one is not."""
+    elsewhere: list[tuple[ReplaySummary, Standing]]
+    """The latest run of each other job or dataset, if it got worse or raised an alarm."""
+    tiles: list[overview.Tile]
+    moved: list[tuple[Change, str]]
+    """The figures that moved, the worst first, each with its colour."""
+    slowdowns: list[TimeChange]
+    blind_spot: str | None
     trend: charts.Trend | None
     comparisons: list[comparisons.SetupComparison]
     shapes: list[tuple[Mistake, int]]
@@ -41,7 +51,8 @@ class Contents:
 def gather(gate: "Gate", run_id: int | None, matrix: MatrixResult | None) -> Contents:
     found = [] if matrix is None else comparisons.of_matrix(matrix)
     database = gate.database
-    run = baseline = trend = None
+    run = baseline = trend = later = None
+    comparison = compare((), ())
     finished: list[ReplaySummary] = []
     withheld = 0
     if database is not None or run_id is not None:
@@ -52,20 +63,33 @@ def gather(gate: "Gate", run_id: int | None, matrix: MatrixResult | None) -> Con
             if run.finished_at is None:
                 raise UsageError(f"run {run.id} has not finished; `intent-gate replay` resumes it")
             baseline = _baseline(history, run, finished)
+            if baseline is not None and run.assessment is not None:
+                # From the cases, so that a run stored by an earlier version gets today's figures.
+                comparison = compare(baseline.results, run.results)
+                judged = with_evidence(run.assessment, run, comparison)
+                run = run.model_copy(update={"assessment": judged})
+                finished = [run if other.id == run.id else other for other in finished]
+            later = run.superseded_by(finished)
             trend = charts.trend(_nights(run, baseline, finished), run, baseline)
             found += comparisons.of_store(history, run, finished)
             run, withheld = withhold(run, gate.config.journal, gate.catalog)
+    compared = run.assessment if run and run.assessment and run.assessment.baseline else None
     return Contents(
         written=datetime.now(UTC),
-        headline=headline(run, stored=database is not None),
+        headline=headline(run, finished, stored=database is not None),
         run=run,
         baseline=baseline,
         elsewhere=_elsewhere(run, finished) if run else [],
+        later=(later, standing(later)) if later else None,
+        tiles=overview.tiles(run, comparison) if run and not run.broken else [],
+        moved=overview.moved(compared) if compared else [],
+        slowdowns=slowdowns(compared) if compared else [],
+        blind_spot=blind_spot(compared, gate.config.replay.false_alarms) if compared else None,
         trend=trend,
         comparisons=found,
         shapes=Counter(r.shape for r in run.results if r.shape).most_common() if run else [],
         shadow=None if database is None else summarise(database),
-        cases=cases.rows(run, baseline) if run else [],
+        cases=cases.rows(run, comparison) if run else [],
         withheld=withheld,
     )
 
@@ -87,7 +111,7 @@ def _nights(
     return sorted(nights, key=lambda summary: summary.id or 0)
 
 
-def _elsewhere(run: Replay, finished: list[ReplaySummary]) -> list[tuple[ReplaySummary, str]]:
+def _elsewhere(run: Replay, finished: list[ReplaySummary]) -> list[tuple[ReplaySummary, Standing]]:
     latest = {(summary.job, summary.dataset): summary for summary in reversed(finished)}
     del latest[run.job, run.dataset]
-    return [(s, standing(s).word) for s in latest.values() if standing(s).alarm]
+    return [(s, standing(s)) for s in latest.values() if standing(s).harm]

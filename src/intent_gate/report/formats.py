@@ -1,5 +1,6 @@
 """How figures, times and names are spelt and ordered on the page."""
 
+import re
 from collections.abc import Callable
 from datetime import datetime
 from urllib.parse import urlencode
@@ -7,6 +8,7 @@ from urllib.parse import urlencode
 from markupsafe import Markup
 
 from intent_gate.evaluation import Change, Figures, Rate
+from intent_gate.evaluation.comparison import RIGHT_PLAN, UNASKED, UNASKED_VALUE, WRONG_PLAN
 from intent_gate.evaluation.results import Mistake
 from intent_gate.text import printable
 
@@ -26,15 +28,37 @@ MISTAKES: dict[Mistake, str] = {
     "outage": "No answer",
 }
 
+_MISSES = {
+    UNASKED: "wrong actions run unasked",
+    UNASKED_VALUE: "wrong values run unasked",
+    WRONG_PLAN: "wrong plans offered",
+    RIGHT_PLAN: "right plans held back",
+}
+"""Every comparison counts hits, but these figures read better as their misses."""
+
+_SHAPING = re.compile(
+    # Joiners spell Persian and Indic words, and compose emoji. Beside ASCII they could only hide.
+    "((?<=[^\x00-\x7f])[\u200c\u200d]+"
+    "|(?<=\U0001f3f4)[\U000e0061-\U000e007a]{5}\U000e007f"  # the flag of a region
+    "|[\u00a0\u202f\u3000])"
+)
+
+
+def readable(text: str) -> str:
+    """Like `printable`, but it keeps the invisible characters that ordinary writing needs."""
+    pieces = _SHAPING.split(text)
+    pieces[::2] = map(printable, pieces[::2])
+    return "".join(pieces)
+
 
 def visible(value: object) -> object:
     """Escaping keeps text from being markup. This keeps it from hiding, or reordering the page."""
-    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return readable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def link(**filters: str) -> str:
     """The address of the cases that match."""
-    return "#" + urlencode({name: printable(value) for name, value in filters.items()})
+    return "#" + urlencode({name: readable(value) for name, value in filters.items()})
 
 
 def percent(share: float | None) -> str:
@@ -49,9 +73,24 @@ def interval(rate: Rate) -> str:
 
 
 def points(change: Change) -> str:
-    if change.gained == change.lost:
-        return "no change"
-    return f"{100 * (change.gained - change.lost) / change.n:+.1f} points".replace("-", "−")
+    return shift(-change.fall / change.n)
+
+
+def subject(change: Change) -> str:
+    return sentence(_MISSES.get(change.name, change.name))
+
+
+def movement(change: Change) -> str:
+    """What follows the `subject` of a figure that got worse."""
+    verb, counts = "fell", [change.before, change.after]
+    if change.name in _MISSES:
+        verb, counts = "rose", [change.n - hits for hits in counts]
+    before, after = (percent(n / change.n) for n in counts)
+    return f"{verb} from {before} to {after}"
+
+
+def shift(share: float) -> str:
+    return f"{100 * share:+.1f} points".replace("-", "−") if share else "no change"
 
 
 def chance(p: float) -> str:
@@ -97,5 +136,8 @@ def place(share: float) -> str:
 
 FILTERS: dict[str, Callable[..., str]] = {
     f.__name__: f
-    for f in (percent, interval, points, chance, duration, count, day, moment, sentence, place)
+    for f in (
+        *(percent, interval, points, chance, duration, count),
+        *(day, moment, sentence, place, subject, movement),
+    )
 }

@@ -40,9 +40,10 @@ def _exposes(result: CaseResult, sensitive: dict[str, tuple[str, ...]]) -> bool:
     values = [s.parameters.get(name) for s in steps for name in sensitive.get(s.action, ())]
     if any(value not in (None, MASKED) for value in values):
         return True
-    # With no step to say which words are the secret, any of them may be.
-    named = [name for name in sensitive if name in (result.output or "") or name in result.wanted]
-    return bool(named) and not result.steps and MASKED not in (result.text or MASKED)
+    # With neither a step nor a label to say which words are the secret, any of them may be.
+    unlabelled = any(s.action in sensitive and not s.parameters for s in result.expected)
+    unread = any(name in (result.output or "") for name in sensitive)
+    return (unlabelled or unread) and not result.steps and MASKED not in (result.text or MASKED)
 
 
 def _wordless(result: CaseResult, catalog: Catalog) -> CaseResult:
@@ -58,4 +59,5 @@ def _wordless(result: CaseResult, catalog: Catalog) -> CaseResult:
         return step.model_copy(update=dict.fromkeys(fields, kept))
 
     steps = {key: tuple(map(valueless, getattr(result, key))) for key in ("expected", "steps")}
-    return result.model_copy(update={"text": None, "output": None, "error": None, **steps})
+    words = {"text": None, "output": None, "error": None, "unheeded": ()}
+    return result.model_copy(update={**words, **steps})

@@ -1,6 +1,6 @@
 """Stored figures, held against the cases that they came from.
 
-The page takes each run's totals and its comparison with the baseline from the store, and a cell's
+The page takes other runs' totals and their comparisons with a baseline from the store, and a cell's
 from the matrix. All its other figures are worked out from cases as it is written.
 """
 
@@ -11,7 +11,9 @@ from typing import Any
 
 from intent_gate.bench import MatrixResult
 from intent_gate.decision import Record
-from intent_gate.evaluation import ACTION, NO_ACTION, Assessment, History, Replay, compare
+from intent_gate.evaluation import Assessment, History, Replay, compare
+from intent_gate.evaluation.assessment import with_evidence
+from intent_gate.evaluation.comparison import RIGHT_PLAN, UNASKED_VALUE, WRONG_PLAN
 from intent_gate.evaluation.metrics import figures
 
 Check = tuple[str, Any, Any]
@@ -76,17 +78,21 @@ def _totals(run: Replay) -> Iterator[Check]:
 
 def _judgement(run: Replay, judged: Assessment, baseline: Replay | None) -> Iterator[Check]:
     comparison = compare(baseline.results if baseline else (), run.results)
-    yield "cases compared", judged.common, len(comparison.pairs)
-    yield "flipped cases", judged.flipped, tuple(new.id for _, new in comparison.flipped)
-    known = {new.id for old, new in comparison.pairs if old.wrong_unasked and old.got == new.got}
-    unasked = tuple(r.id for r in run.results if r.wrong_unasked and r.id not in known)
-    yield "newly unasked cases", judged.unasked, unasked
-    moved = {
-        name: change
-        for name, change in comparison.changes.items()
-        if change.lost or change.gained or name in (NO_ACTION, ACTION)
-    }
-    yield from _leaves("change in ", {change.name: change for change in judged.changes}, moved)
+    anew = with_evidence(judged, run, comparison)
+    # An assessment with no diagnosis was stored by a version that did not compare these.
+    unknown = set() if judged.diagnosis else {UNASKED_VALUE, WRONG_PLAN, RIGHT_PLAN}
+    flipped = tuple(id for id, lost in comparison.losses.items() if not unknown.issuperset(lost))
+    yield "cases compared", judged.common, anew.common
+    yield "flipped cases", judged.flipped, flipped
+    yield "newly unasked cases", judged.unasked, anew.unasked
+    stored, moved = (
+        {change.name: change for change in a.changes if change.name not in unknown}
+        for a in (judged, anew)
+    )
+    yield from _leaves("change in ", stored, moved)
+    if judged.diagnosis:
+        yield "diagnosis", judged.diagnosis, anew.diagnosis
+        yield from _leaves("time, ", *({t.name: t for t in a.times} for a in (judged, anew)))
 
 
 def _leaves(prefix: str, stored: Any, recomputed: Any) -> Iterator[Check]:
@@ -95,7 +101,9 @@ def _leaves(prefix: str, stored: Any, recomputed: Any) -> Iterator[Check]:
         yield prefix.removesuffix("."), old, new
         return
     old, new = old or {}, new or {}
-    for name in {**old, **new}:
+    # An earlier version stored fewer figures.
+    unstored = old.keys() - stored.model_fields_set if isinstance(stored, Record) else set()
+    for name in (name for name in {**old, **new} if name not in unstored):
         yield from _leaves(f"{prefix}{name}.", old.get(name), new.get(name))
 
 

@@ -5,10 +5,14 @@
 const PAGE_SIZE = 25;
 const STALE_DAYS = 2;
 const DAY_MS = 86_400_000;
+const FLAGS = { unasked: "run unasked", held_back: "held back", flipped: "got worse" };
 
 const byId = (id) => document.getElementById(id);
 const number = (n) => n.toLocaleString("en");
-const fold = (text) => text.normalize("NFKC").toLowerCase();
+// People type the same word with and without its joiners, and with either apostrophe.
+const fold = (text) =>
+  text.normalize("NFKC").toLowerCase().replace(/[\u200c\u200d]/g, "").replaceAll("’", "'");
+const flags = (row) => row.result.flatMap((result) => FLAGS[result] ?? []).join(", ");
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -16,9 +20,9 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-function goTo(section) {
-  section.focus({ preventScroll: true });
-  section.scrollIntoView();
+function goTo(target) {
+  target.focus({ preventScroll: true });
+  target.scrollIntoView();
 }
 
 // A nightly job that has died leaves its last page behind, and that page may say "healthy".
@@ -41,18 +45,21 @@ function caseRow(row) {
   const note = (text) => element("small", {}, text);
   const words = element("bdi", {}, row.text ?? row.id);
   const button = element("button", { type: "button", value: row.id, ariaExpanded: "false" }, words);
-  const flags = { unasked: "run unasked", flipped: "got worse" };
-  const flagged = row.result.filter((result) => result in flags).map((result) => flags[result]);
   const verdict = row.verdict === "no_action" ? "" : row.verdict;
-  const tone = row.result.includes("right") ? "good" : "bad";
+  const tone = row.result.includes("wrong") ? "bad" : flags(row) ? "warn" : "good";
   return element(
     "tr",
     { className: "case" },
     element("th", { scope: "row" }, button, note(row.category)),
     element("td", { className: "expected" }, row.expected),
     element("td", { className: "got" }, row.got, note(verdict)),
-    element("td", { className: tone }, row.label, note(flagged.join(", "))),
+    element("td", { className: tone }, row.label, note(flags(row))),
   );
+}
+
+function searchable(row) {
+  const shown = [row.text, row.category, row.expected, row.got, row.verdict, row.label, flags(row)];
+  return fold([row.id, ...shown, ...Object.values(row.details)].join("\n"));
 }
 
 function startCases(cases) {
@@ -60,8 +67,7 @@ function startCases(cases) {
   const selects = [...form.querySelectorAll("select")];
   const body = byId("case-table").tBodies[0];
   const values = (row, name) => [row[name]].flat();
-  const searched = (row) =>
-    (row.searched ??= fold([row.id, row.text, row.got, ...Object.values(row.details)].join("\n")));
+  const searched = (row) => (row.searched ??= searchable(row));
   let state;
   let page;
 
@@ -109,6 +115,14 @@ function startCases(cases) {
     history.replaceState(null, "", `#${state}`);
   }
 
+  // A link names a case, not its page, which differs from run to run. A page that is named stands.
+  function turnToOpenCase() {
+    const position = matching().findIndex((row) => state.has("open", row.id));
+    if (position >= PAGE_SIZE && !state.has("page")) {
+      state.set("page", Math.floor(position / PAGE_SIZE) + 1);
+    }
+  }
+
   function load() {
     state = new URLSearchParams(location.hash.includes("=") ? location.hash.slice(1) : "");
     for (const field of form.elements) {
@@ -117,8 +131,9 @@ function startCases(cases) {
       // A link may be older than this run. It should show its filter, and that nothing matches.
       if (field.value !== value) field.add?.(new Option(value, value, false, true));
     }
+    turnToOpenCase();
     draw();
-    if (state.size) goTo(byId("cases"));
+    if (state.size) goTo(body.querySelector("[aria-expanded=true]") ?? byId("cases"));
   }
 
   function filter() {
