@@ -237,6 +237,15 @@ def test_policy_sees_the_context_of_the_call(bank, write):
     assert "No guests." in results(state)[0][1]
 
 
+def test_whoever_asks_cannot_approve_under_a_rule_against_it(bank, write):
+    rule = "  - {id: second-person, when: {}, approvers: {not_asker: true}}\n"
+    policy = write("second.yaml", POLICY + rule)
+    bank.start([call("pay", amount=10)], gate={"policy": policy}, by=lambda request: "tester")
+    [asked] = bank.run()["__interrupt__"]
+    [again] = bank.resume(answer(asked))["__interrupt__"]
+    assert results(bank.resume(answer(again) | {"by": "other"})) == [("success", "paid 10")]
+
+
 def test_shadow_mode_changes_nothing(bank):
     bank.start([call("pay", amount=10), call("pay", amount=900)], gate={"mode": "shadow"})
     assert results(bank.run()) == [("success", "paid 10"), ("success", "paid 900")]

@@ -81,7 +81,7 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
     """Each tool call is a decision of its own. List this last, so that nothing alters it after.
 
     `text` gives the utterance behind a call, or None to skip the screen and grounding. `context`
-    is a mapping for the policy, or a function of the request.
+    is a mapping for the policy and `by` names who asks. Either may be a function of the request.
     """
 
     def __init__(
@@ -91,11 +91,13 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
         source: str = MODEL_SOURCE,
         text: Callable[[ToolCallRequest], str | None] | None = _last_said,
         context: Mapping[str, Any] | Callable[[ToolCallRequest], Mapping[str, Any]] | None = None,
+        by: str | Callable[[ToolCallRequest], str | None] | None = None,
     ) -> None:
         self._gate = gate
         self._source = source
         self._text = text
         self._context = context
+        self._by = by
 
     def after_model(self, state: Any, runtime: Any) -> dict[str, Any] | None:
         """Give each call an id of its own: LangChain pairs calls and results by it."""
@@ -155,6 +157,7 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
             self._source,
             context=self._context(request) if callable(self._context) else self._context,
             key=_key(request),
+            by=self._by(request) if callable(self._by) else self._by,
         )
         # The ticket alone says whether the call was approved, whatever the graph is resumed with.
         while decision.mode == "enforce" and decision.verdict == "confirm":
