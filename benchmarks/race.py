@@ -256,7 +256,7 @@ def race(
     keys = {"model": None, "screen": "off", "approvals": {"expiry": "1h"}}
     with Gate.from_config(store=store, policy=policy, **keys) as gate:
         contest = RACES[kind](gate, tickets, rng)
-        cursor, exits = fork.RawValue("i", 0), Counter()
+        cursor, exits, kills = fork.RawValue("i", 0), Counter(), Counter()
 
         def start():
             arguments = contest, cursor, notes, rng.getrandbits(32), death_rate
@@ -267,7 +267,9 @@ def race(
         workers = [start() for _ in range(processes)]
         while workers:
             time.sleep(rng.expovariate(1 / kill_every))
-            rng.choice(workers).kill()
+            kills[cursor.value] += 1
+            if kills[cursor.value] <= processes:  # or a slow machine would never finish a round
+                rng.choice(workers).kill()
             for worker in [worker for worker in workers if not worker.is_alive()]:
                 workers.remove(worker)
                 exits[worker.exitcode] += 1
