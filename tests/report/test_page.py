@@ -229,7 +229,12 @@ def test_each_section_of_an_empty_store_says_what_fills_it(lab, show):
     commands = page.locator("section").evaluate_all(
         "all => all.map(section => section.querySelector('code').textContent)"
     )
-    assert set(commands) == {"intent-gate replay", "intent-gate bench", "gate.shadow(planner)"}
+    assert set(commands) == {
+        "intent-gate replay",
+        "intent-gate bench",
+        "gate.shadow(planner)",
+        "intent-gate approvals approve",
+    }
 
 
 def test_a_matrix_pairs_a_model_with_its_gate_and_gives_the_front(make_gate, show, matrix):

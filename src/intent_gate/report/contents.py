@@ -15,6 +15,7 @@ from intent_gate.evaluation.results import Mistake
 from intent_gate.report import cases, charts, comparisons, overview
 from intent_gate.report.headline import Headline, Standing, headline, standing
 from intent_gate.report.privacy import withhold
+from intent_gate.report.suggestions import QUESTIONS, Suggestion, suggest_rules
 from intent_gate.shadow.summary import Summary, summarise
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class Contents:
     comparisons: list[comparisons.SetupComparison]
     shapes: list[tuple[Mistake, int]]
     shadow: Summary | None
+    suggestions: list[Suggestion]
     cases: list[cases.CaseRow]
     withheld: int
     """How many cases lost their words to the privacy settings."""
@@ -89,9 +91,17 @@ def gather(gate: "Gate", run_id: int | None, matrix: MatrixResult | None) -> Con
         comparisons=found,
         shapes=Counter(r.shape for r in run.results if r.shape).most_common() if run else [],
         shadow=None if database is None else summarise(database),
+        suggestions=[] if database is None else _suggestions(gate),
         cases=cases.rows(run, comparison) if run else [],
         withheld=withheld,
     )
+
+
+def _suggestions(gate: "Gate") -> list[Suggestion]:
+    questions = gate.journal.entries(
+        mode="enforce", verdict="confirm", newest_first=True, limit=QUESTIONS
+    )
+    return suggest_rules(questions, gate.components.policy.current)
 
 
 def _baseline(history: History, run: Replay, finished: list[ReplaySummary]) -> Replay | None:
