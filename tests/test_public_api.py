@@ -33,7 +33,7 @@ from intent_gate.store.journal import Entry
 
 SNAPSHOT = Path(__file__).with_name("public_api.txt")
 MODULES = ["", ".errors", ".testing", ".nightly", ".report"]
-MODULES += [".integrations.langchain", ".integrations.mcp"]
+MODULES += [".integrations.langchain", ".integrations.mcp", ".integrations.pydantic_ai"]
 FILES = [Config, CatalogFile, PolicyFile, MatrixFile, Case]
 PRINTED = [Entry, Summary, Report, ReplaySummary, CaseResult, Checked, Diff, Verification]
 PRINTED += [MatrixResult]

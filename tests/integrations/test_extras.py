@@ -4,8 +4,9 @@ import sys
 import pytest
 
 
-@pytest.mark.parametrize("extra", ["mcp", "langchain"])
+@pytest.mark.parametrize("extra", ["mcp", "langchain", "pydantic-ai"])
 def test_missing_extra_prints_its_install_command(extra):
-    code = f"import sys; sys.modules['{extra}'] = None; import intent_gate.integrations.{extra}"
+    name = extra.replace("-", "_")
+    code = f"import sys; sys.modules['{name}'] = None; import intent_gate.integrations.{name}"
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert run.stderr.endswith(f'pip install ".[{extra}]"\n')

@@ -19,6 +19,7 @@ from pydantic import BaseModel, Field, field_validator
 
 from intent_gate import Catalog
 from intent_gate.integrations.langchain import GateMiddleware, import_tools
+from tests.approvals.test_asyncio import Pause, at_commit
 
 POLICY = """
 version: 1
@@ -318,3 +319,12 @@ def test_a_tools_defaults_and_validators_come_before_the_policy(
     if imported:
         (entry,) = gate.journal.entries(verdict="allow")
         assert [entry.steps[0].arguments] == ran
+
+
+def test_a_cancelled_call_leaves_no_question_that_nobody_was_asked(bank):
+    bank.start([call("pay", "a", amount=10)])
+    bank.gate.health()
+    with at_commit(bank.gate, Pause()) as pause:
+        asyncio.run(pause.cancel(bank.agent.ainvoke(ASK, {"configurable": {"thread_id": "1"}})))
+    bank.gate.close()
+    assert [t.state for t in bank.gate.tickets(["pending", "stale"])] == ["stale"]

@@ -115,7 +115,7 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
     def wrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Result]
     ) -> Result:
-        decision = self._settle(request)
+        decision = self._settle(self._gate.check(**self._asked(request)))
         if decision.mode == "shadow":
             return handler(request)
         if decision.verdict not in ("allow", "confirm"):
@@ -133,7 +133,8 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Result]]
     ) -> Result:
-        decision = await asyncio.to_thread(self._settle, request)
+        decision = await self._gate.acheck(**self._asked(request))  # withdrawn, if cancelled
+        decision = await asyncio.to_thread(self._settle, decision)
         if decision.mode == "shadow":
             return await handler(request)
         if decision.verdict not in ("allow", "confirm"):
@@ -148,17 +149,20 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
             return _refusal(request, refused)
         return _result(request, outcome)
 
-    def _settle(self, request: ToolCallRequest) -> Decision:
-        """The call's decision, once it waits for nobody. Each resume runs this from the top."""
+    def _asked(self, request: ToolCallRequest) -> dict[str, Any]:
+        """The arguments of `check`."""
         call = request.tool_call
-        decision = self._gate.check(
-            {"name": call["name"], "arguments": call["args"], "id": call["id"]},
-            self._text(request) if self._text else None,
-            self._source,
-            context=self._context(request) if callable(self._context) else self._context,
-            key=_key(request),
-            by=self._by(request) if callable(self._by) else self._by,
-        )
+        return {
+            "output": {"name": call["name"], "arguments": call["args"], "id": call["id"]},
+            "text": self._text(request) if self._text else None,
+            "source": self._source,
+            "context": self._context(request) if callable(self._context) else self._context,
+            "key": _key(request),
+            "by": self._by(request) if callable(self._by) else self._by,
+        }
+
+    def _settle(self, decision: Decision) -> Decision:
+        """The call's decision, once it waits for nobody. Each resume runs this from the top."""
         # The ticket alone says whether the call was approved, whatever the graph is resumed with.
         while decision.mode == "enforce" and decision.verdict == "confirm":
             ticket = self._gate.ticket(decision.id)
