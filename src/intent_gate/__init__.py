@@ -13,7 +13,14 @@ from intent_gate.errors import (
 )
 
 if TYPE_CHECKING:
-    from intent_gate.approvals.records import Answer, Outcome, StandingApproval, StepOutcome, Ticket
+    from intent_gate.approvals.records import (
+        Answer,
+        Handout,
+        Outcome,
+        StandingApproval,
+        StepOutcome,
+        Ticket,
+    )
     from intent_gate.catalog import Catalog
     from intent_gate.decision import Decision, Health, Screening, Step
     from intent_gate.gate import Gate
@@ -25,6 +32,7 @@ __all__ = [
     "Decision",
     "Gate",
     "GateError",
+    "Handout",
     "Health",
     "ModelError",
     "Outcome",
@@ -42,6 +50,7 @@ _HOMES = {
     "Answer": "approvals.records",
     "Catalog": "catalog",
     "Gate": "gate",
+    "Handout": "approvals.records",
     "Outcome": "approvals.records",
     "StandingApproval": "approvals.records",
     "StepOutcome": "approvals.records",

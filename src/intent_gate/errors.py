@@ -20,6 +20,7 @@ __all__ = [
     "StoreError",
     "TicketError",
     "UnapprovedTicket",
+    "UnclaimedTicket",
     "UnknownApproval",
     "UnknownTicket",
     "UsageError",
@@ -53,6 +54,10 @@ class UnknownTicket(TicketError):
 
 class UnapprovedTicket(TicketError):
     """It still waits for a person's approval, or for a missing parameter."""
+
+
+class UnclaimedTicket(TicketError):
+    """It has no outcome to record, because nobody has claimed it."""
 
 
 class ExpiredTicket(TicketError):

@@ -3,14 +3,23 @@
 import functools
 import os
 from asyncio import to_thread
-from collections.abc import Awaitable, Callable, Collection, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar, overload
 
-from intent_gate.approvals import execution
+from intent_gate.approvals import execution, handout
 from intent_gate.approvals.arguments import Duration, utterance
 from intent_gate.approvals.handlers import Handlers
 from intent_gate.approvals.intake import Intake
-from intent_gate.approvals.records import WAITING, Answer, Outcome, StandingApproval, State, Ticket
+from intent_gate.approvals.records import (
+    WAITING,
+    Answer,
+    Handout,
+    Outcome,
+    StandingApproval,
+    State,
+    Status,
+    Ticket,
+)
 from intent_gate.approvals.revision import Reviser
 from intent_gate.approvals.workers import Lane, Workers
 from intent_gate.approvals.wrapping import Context, Session, Wrapping
@@ -205,6 +214,15 @@ class Gate:
         async with self._workers.call() as call:
             return await execution.aexecute(call, self._enforcing(), self.components, id, handlers)
 
+    def claim(self, id: str) -> Handout:
+        """Take the steps of an allowed or approved ticket, to run them yourself. Each ticket is
+        handed out once, after the checks that `execute` makes."""
+        return handout.claim(self._enforcing(), self.components, id)
+
+    def record_outcome(self, id: str, statuses: Sequence[Status]) -> Ticket:
+        """Say what came of each step that `claim` gave. One left `unknown` may be given later."""
+        return handout.record_outcome(self._enforcing(), id, statuses)
+
     def resolve(
         self, id: str, *, ran: bool, step: int | None = None, by: str | None = None
     ) -> Ticket:
@@ -228,12 +246,14 @@ class Gate:
         *,
         limit: int | None = None,
         after: str | None = None,
+        asked_by: str | None = None,
     ) -> list[Ticket]:
         """The tickets in any of these states, oldest first.
 
         For a page, give a `limit`, and as `after` the id of the last one on the page before.
+        `asked_by="tablet"` also finds the names under it, such as `tablet/ana`.
         """
-        return self._stored().page(states, session, limit, after)
+        return self._stored().page(states, session, limit, after, asked_by)
 
     def pending(
         self, session: str | None = None, *, limit: int | None = None, after: str | None = None
@@ -279,6 +299,8 @@ class Gate:
     areject = _twin("answering", reject)
     arevise = _twin("answering", revise)
     areply = _twin("answering", reply)
+    aclaim = _twin("answering", claim)
+    arecord_outcome = _twin("answering", record_outcome)
     aresolve = _twin("answering", resolve)
     ahealth = _twin("answering", health)
     aget = _twin("reading", get)

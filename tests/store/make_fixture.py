@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from intent_gate import Gate
+from intent_gate.service.tokens import Tokens
 from intent_gate.store.migrations import REVISIONS
 from intent_gate.store.tables import journal
 
@@ -34,6 +35,7 @@ def fill():
         ticket = gate.check(output, "open the shed", by="ana").id
         gate.approve(ticket, by="ben", standing="always")
         gate.reject(ticket)
+        Tokens(gate.database).add("tablet", "client")
         with gate.database.write() as connection:  # all formats' journals are then alike
             connection.execute(journal.decisions.delete().filter_by(id=ticket))
             connection.execute(journal.events.delete().filter_by(decision_id=ticket))

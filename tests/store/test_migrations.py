@@ -16,7 +16,7 @@ from intent_gate.nightly import Nightly
 from intent_gate.store.database import Database
 from intent_gate.store.migrations import REVISIONS
 from intent_gate.store.schema import VERSION_TABLE, metadata
-from intent_gate.store.tables import identity, journal, nightly, replays, tickets
+from intent_gate.store.tables import identity, journal, nightly, replays, service, tickets
 from intent_gate.testing import ScriptedModel, calls
 from tests.store.make_fixture import POLICY, RESUME
 
@@ -24,7 +24,7 @@ HANDLERS = {"door.open": lambda door, code=None, *, context: (door, code, contex
 
 
 def test_the_migrations_make_exactly_the_tables_that_the_code_uses(store_url):
-    modules = identity, journal, nightly, replays, tickets
+    modules = identity, journal, nightly, replays, service, tickets
     assert all(module.metadata is metadata for module in modules)
     with closing(Database(store_url)) as database, database.read() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 from intent_gate.approvals.claim import Claim
 from intent_gate.approvals.handlers import Bound, Handlers, bind, in_event_loop, is_async
 from intent_gate.approvals.records import Outcome
+from intent_gate.catalog import Catalog
 from intent_gate.components import Components
 from intent_gate.decision import STANDING_REASON
 from intent_gate.errors import UsageError
@@ -74,16 +75,12 @@ def _claim(
         raise UsageError("`handlers` should map each action's name to a function")
     handlers = {**components.catalog.handlers, **(handlers or {})}
     with tickets.ledger() as ledger:
-        stored = ledger.load(ticket_id, ("allowed", "approved"))
-        if action := stored.redefined(components.catalog):
-            _retire(ledger, stored, f"`{action}` has changed in the catalog, or left it")
-        policy, plan = components.policy.current, stored.plan()
-        rulings = _judge_again(ledger, stored, policy, plan)
-        cover = _check_approval(tickets, ledger, stored, policy, plan)
+        policy = components.policy.current
+        stored, rulings, cover = check_again(tickets, ledger, components.catalog, policy, ticket_id)
         steps = stored.decision.steps
         calls = [bind(s, components.catalog, handlers, stored.context) for s in steps]
         if any(call.received != step.arguments for call, step in zip(calls, steps, strict=True)):
-            plan = _as_received(ledger, stored, plan, calls)
+            plan = _as_received(ledger, stored, stored.plan(), calls)
             rulings = _judge_received(ledger, stored, policy, plan, rulings)
             _check_approval(tickets, ledger, stored, policy, plan)
         if blocks_loop and any(is_async(call.handler) for call in calls):
@@ -93,6 +90,18 @@ def _claim(
         claim = Claim(tickets, stored, calls, ledger.seconds_left(stored))
         ledger.undo.append(claim.abandon)
         return claim
+
+
+def check_again(
+    tickets: Tickets, ledger: Ledger, catalog: Catalog, policy: Policy, ticket_id: str
+) -> tuple[Stored, tuple[Ruling, ...], Cover]:
+    """A ticket that may be claimed now, under today's catalog and policy. Any other is refused."""
+    stored = ledger.load(ticket_id, ("allowed", "approved"))
+    if action := stored.redefined(catalog):
+        _retire(ledger, stored, f"`{action}` has changed in the catalog, or left it")
+    plan = stored.plan()
+    rulings = _judge_again(ledger, stored, policy, plan)
+    return stored, rulings, _check_approval(tickets, ledger, stored, policy, plan)
 
 
 def _judge_again(ledger: Ledger, stored: Stored, policy: Policy, plan: Plan) -> tuple[Ruling, ...]:

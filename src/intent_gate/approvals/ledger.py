@@ -48,9 +48,10 @@ class Ledger(Snapshot):
         """Close a ticket for good, and erase what only a live one may hold."""
         self.change(ticket_id, state=state, exact=None, ended=self.now, **columns)
 
-    def claim(self, ticket_id: str, rulings: Sequence[Ruling]) -> None:
+    def claim(self, ticket_id: str, rulings: Sequence[Ruling], **marks: bool) -> None:
         limits.charge(self.connection, ticket_id, rulings, self.now)
-        self.change(ticket_id, state="claimed", progress=[{"status": "unknown"}] * len(rulings))
+        progress = [{"status": "unknown", **marks}] * len(rulings)
+        self.change(ticket_id, state="claimed", progress=progress)
         self.log(ticket_id, "claimed")
 
     def release(self, before: Stored) -> None:

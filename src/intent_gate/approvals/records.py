@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, computed_field
 
-from intent_gate.decision import Decision, Record
+from intent_gate.decision import Decision, Record, Step
 
 State = Literal[
     "incomplete",
@@ -53,6 +53,16 @@ class Outcome(Record):
     @property
     def ok(self) -> bool:
         return all(step.status == "done" for step in self.steps)
+
+
+class Handout(Record):
+    """The steps of a claimed ticket, for a caller that runs them itself."""
+
+    id: str
+    steps: tuple[Step, ...]
+    """Run each `action` with its `arguments`, in order, and stop at the first that fails."""
+    seconds_left: float
+    """Begin no step later than this."""
 
 
 class Ticket(Record):

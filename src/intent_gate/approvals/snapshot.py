@@ -9,7 +9,7 @@ from itertools import islice
 from time import monotonic
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, select, tuple_
+from sqlalchemy import Connection, Row, bindparam, func, select, tuple_
 
 from intent_gate import errors
 from intent_gate.approvals.clock import Tick
@@ -33,6 +33,8 @@ _AGE = tickets.c.created, tickets.c.id
 _REFUSALS: dict[str, tuple[type[errors.TicketError], str]] = {
     "incomplete": (errors.UnapprovedTicket, "lacks a required parameter: revise it first"),
     "pending": (errors.UnapprovedTicket, "has not been approved"),
+    "allowed": (errors.UnclaimedTicket, "has not been claimed"),
+    "approved": (errors.UnclaimedTicket, "has not been claimed"),
     "claimed": (errors.UsedTicket, "has been claimed already; its outcome is unknown so far"),
     "done": (errors.UsedTicket, "has run already"),
     "failed": (errors.UsedTicket, "has been used already, and not all of its steps succeeded"),
@@ -161,6 +163,7 @@ class Snapshot:
         session: str | None,
         limit: int | None = None,
         after: str | None = None,
+        asked_by: str | None = None,
     ) -> list[Stored]:
         """Tickets, oldest first. `after` is the id of one that may have any state by now."""
         query = select(tickets).order_by(*_AGE).limit(limit)
@@ -168,6 +171,9 @@ class Snapshot:
             engines.prefer_index_order(self.connection)
         if session is not None:
             query = query.where(tickets.c.session == session)
+        if asked_by is not None:  # not LIKE, which ignores case on SQLite
+            start = func.substr(tickets.c.asked_by + "/", 1, len(asked_by) + 1)
+            query = query.where(start == f"{asked_by}/")
         if after is not None:
             query = query.where(tuple_(*_AGE) > (self.load(after).row.created, after))
         # An index gives each state's rows in order. One query for several would sort them all.

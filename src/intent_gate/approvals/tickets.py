@@ -217,14 +217,21 @@ class Tickets:
         return Condition(ok=True, detail=self._database.label + unsettled)
 
     def page(
-        self, states: Collection[State], session: str | None, limit: int | None, after: str | None
+        self,
+        states: Collection[State],
+        session: str | None,
+        limit: int | None,
+        after: str | None,
+        asked_by: str | None = None,
     ) -> list[Ticket]:
         if not isinstance(states, Collection) or any(s not in _STATES for s in states):
             raise UsageError(f"`states` should be a list of some of {', '.join(_STATES)}")
         if limit is not None and (type(limit) is not int or not 0 < limit < 2**31):
             raise UsageError("`limit` should be a whole number from 1 up, or None for no limit")
         with self.snapshot() as snapshot:
-            found = snapshot.page(states, label("session", session), limit, after)
+            found = snapshot.page(
+                states, label("session", session), limit, after, label("asked_by", asked_by)
+            )
         return [stored.ticket() for stored in found]
 
     @contextmanager

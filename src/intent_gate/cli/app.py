@@ -19,6 +19,7 @@ _MODULES = (
     "decide",
     "chat",
     "approvals",
+    "serve",
     "policy",
     "log",
     "shadow",

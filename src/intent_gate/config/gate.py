@@ -13,6 +13,7 @@ from intent_gate.config.model import Cache, Decoding, ModelConfig, Queue
 from intent_gate.config.nightly import NightlyConfig
 from intent_gate.config.recording import JournalConfig, ShadowConfig
 from intent_gate.config.replay import ReplayConfig
+from intent_gate.config.service import ServiceConfig
 
 
 class Limits(Section):
@@ -63,6 +64,7 @@ class Config(Section):
     shadow: ShadowConfig = ShadowConfig()
     replay: ReplayConfig = ReplayConfig()
     nightly: NightlyConfig = NightlyConfig()
+    service: ServiceConfig = ServiceConfig()
 
     @field_validator("store")
     @classmethod

@@ -1,5 +1,9 @@
 -- A store of format 2, made by make_fixture.py. Fixed once released.
 BEGIN TRANSACTION;
+CREATE TABLE ig_announced (
+	ticket TEXT NOT NULL, 
+	CONSTRAINT ig_announced_pk PRIMARY KEY (ticket)
+);
 CREATE TABLE ig_clock (
 	id INTEGER NOT NULL,
 	wall DOUBLE NOT NULL,
@@ -8,13 +12,13 @@ CREATE TABLE ig_clock (
 	uptime DOUBLE NOT NULL,
 	CONSTRAINT ig_clock_pk PRIMARY KEY (id)
 );
-INSERT INTO "ig_clock" VALUES(1,1.79852618770165419582e+09,-6.15837862186095714566e+07,'another',2214.093131708);
+INSERT INTO "ig_clock" VALUES(1,1.79852757807297515871e+09,-6.1585176896297216414e+07,'another',3604.43725133);
 CREATE TABLE ig_identity (
 	id TEXT NOT NULL, 
 	writes BIGINT NOT NULL, 
 	CONSTRAINT ig_identity_pk PRIMARY KEY (id)
 );
-INSERT INTO "ig_identity" VALUES('d8df6791329644f893eafd36a5cad2af',5);
+INSERT INTO "ig_identity" VALUES('84ad8af67f4d4e7e842813421a82bd9b',6);
 CREATE TABLE ig_journal (
 	seq INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
 	id TEXT NOT NULL,
@@ -136,7 +140,7 @@ CREATE TABLE ig_standing_approvals (
 	CONSTRAINT ig_standing_approvals_pk PRIMARY KEY (id), 
 	CONSTRAINT ig_standing_approvals_fingerprint_uq UNIQUE (fingerprint)
 );
-INSERT INTO "ig_standing_approvals" VALUES('6b3354eb7cc5f6df89bfc9164ac76124','d9691e16c1968fa6739008af080b8e77c309de3ca9f2a472de4d2d10a1c131fc','door.open','{"door":"shed"}','ana','ben','6b3354eae8fde6529d5f02c02f5102d1','2026-12-29 06:36:27.590878',1.73694240144303274154e+09,1.73953440144303274157e+09,0);
+INSERT INTO "ig_standing_approvals" VALUES('6b335a598f9da09429aa35acfe7c1d06','d9691e16c1968fa6739008af080b8e77c309de3ca9f2a472de4d2d10a1c131fc','door.open','{"door":"shed"}','ana','ben','6b335a593140f31c58853c1a7ebd8048','2026-12-29 06:59:37.898907',1.73694240110055518155e+09,1.73953440110055518146e+09,0);
 CREATE TABLE ig_tickets (
 	id TEXT NOT NULL,
 	state TEXT NOT NULL,
@@ -163,7 +167,17 @@ INSERT INTO "ig_tickets" VALUES('12c7cd2e0248bd41dc5034a2','stale','back',NULL,N
 INSERT INTO "ig_tickets" VALUES('b831f84842cf66c5c65982a6','pending','back',NULL,NULL,'{"id":"b831f84842cf66c5c65982a6","verdict":"confirm","reason":"policy_default","message":"Shall I open a door (door: \"side\")?","steps":[{"action":"door.open","parameters":{"door":"side"},"verdict":"confirm","risk":"write","rule":null,"missing":[],"ungrounded":[],"pasted":[],"call_id":null}],"confidence":null,"source":"cognitive.intent","mode":"enforce","rule":null,"policy":"80833ae02307bf0c","created_at":"2025-01-15T12:00:00.256355Z","expires_at":"2025-01-15T12:05:00.256355Z","repairs":[],"timings":{"validate":0.196,"policy":0.036,"total":0.232}}','{"decision":{"id":"b831f84842cf66c5c65982a6","verdict":"confirm","reason":"policy_default","message":"Shall I open a door (door: \"side\")?","steps":[{"action":"door.open","parameters":{"door":"side"},"verdict":"confirm","risk":"write","rule":null,"missing":[],"ungrounded":[],"pasted":[],"call_id":null}],"confidence":null,"source":"cognitive.intent","mode":"enforce","rule":null,"policy":"80833ae02307bf0c","created_at":"2025-01-15T12:00:00.256355Z","expires_at":"2025-01-15T12:05:00.256355Z","repairs":[],"timings":{"validate":0.196,"policy":0.036,"total":0.232}},"text":"open the back door\nside","context":{"user":"u1"},"definitions":{"door.open":"0384214f82f39f3e"}}',NULL,NULL,NULL,NULL,1.73694240025662779806e+09,1.7369427002566277981e+09,NULL,NULL);
 INSERT INTO "ig_tickets" VALUES('f0d82b65c606bfbaa002ad63','done','garage',NULL,NULL,'{"id":"f0d82b65c606bfbaa002ad63","verdict":"confirm","reason":"policy_default","message":"Shall I open a door (door: \"garage\")?","steps":[{"action":"door.open","parameters":{"door":"garage"},"verdict":"confirm","risk":"write","rule":null,"missing":[],"ungrounded":[],"pasted":[],"call_id":null}],"confidence":null,"source":"cognitive.intent","mode":"enforce","rule":null,"policy":"80833ae02307bf0c","created_at":"2025-01-15T12:00:00.264422Z","expires_at":"2025-01-15T12:05:00.264422Z","repairs":[],"timings":{"screen":0.001,"recover":0.109,"validate":0.174,"policy":0.049,"total":0.333}}',NULL,'[{"status":"done","error":null}]','desk',NULL,NULL,1.73694240026484036445e+09,1.73694270026484036449e+09,1.73694240028797459605e+09,NULL);
 INSERT INTO "ig_tickets" VALUES('9209e475f75f4e03e2d4f027','claimed','attic',NULL,NULL,'{"id":"9209e475f75f4e03e2d4f027","verdict":"allow","reason":"policy_default","message":"I will open a door (door: \"attic\").","steps":[{"action":"door.open","parameters":{"door":"attic"},"verdict":"allow","risk":"write","rule":null,"missing":[],"ungrounded":[],"pasted":[],"call_id":null}],"confidence":null,"source":"planner.rule","mode":"enforce","rule":null,"policy":"80833ae02307bf0c","created_at":"2025-01-15T12:00:00.296643Z","expires_at":"2025-01-15T12:05:00.296643Z","repairs":[],"timings":{"recover":0.168,"validate":0.175,"policy":0.043,"total":0.386}}','{"decision":{"id":"9209e475f75f4e03e2d4f027","verdict":"allow","reason":"policy_default","message":"I will open a door (door: \"attic\").","steps":[{"action":"door.open","parameters":{"door":"attic"},"verdict":"allow","risk":"write","rule":null,"missing":[],"ungrounded":[],"pasted":[],"call_id":null}],"confidence":null,"source":"planner.rule","mode":"enforce","rule":null,"policy":"80833ae02307bf0c","created_at":"2025-01-15T12:00:00.296643Z","expires_at":"2025-01-15T12:05:00.296643Z","repairs":[],"timings":{"recover":0.168,"validate":0.175,"policy":0.043,"total":0.386}},"text":"open the attic door","context":{"user":"u3"},"definitions":{"door.open":"0384214f82f39f3e"}}','[{"status":"unknown","error":null}]',NULL,NULL,NULL,1.73694240029701018335e+09,1.7369427002970101833e+09,NULL,NULL);
-INSERT INTO "ig_tickets" VALUES('6b3354eae8fde6529d5f02c02f5102d1','rejected',NULL,NULL,NULL,'{"id":"6b3354eae8fde6529d5f02c02f5102d1","verdict":"confirm","reason":"policy_default","message":"Shall I open a door (door: \"shed\")?","steps":[{"action":"door.open","parameters":{"door":"shed"},"verdict":"confirm","risk":"write","rule":null,"missing":[],"ungrounded":[],"pasted":[],"call_id":null,"arguments":{"door":"shed"},"questions":{},"carried":[],"standing":null}],"confidence":null,"source":"cognitive.intent","mode":"enforce","rule":null,"policy":"e3697b3a8638b122","created_at":"2026-12-29T06:36:26.906350Z","expires_at":"2026-12-29T06:41:26.906350Z","repairs":[],"timings":{"screen":0.004,"recover":0.141,"validate":0.396,"policy":0.038,"total":0.578},"unheeded":[]}',NULL,NULL,NULL,NULL,NULL,1.73694240138056921955e+09,1.73694270073370933527e+09,1.73694240148304462432e+09,'ana');
+INSERT INTO "ig_tickets" VALUES('6b335a593140f31c58853c1a7ebd8048','rejected',NULL,NULL,NULL,'{"id":"6b335a593140f31c58853c1a7ebd8048","verdict":"confirm","reason":"policy_default","message":"Shall I open a door (door: \"shed\")?","steps":[{"action":"door.open","parameters":{"door":"shed"},"verdict":"confirm","risk":"write","rule":null,"missing":[],"ungrounded":[],"pasted":[],"call_id":null,"arguments":{"door":"shed"},"questions":{},"carried":[],"standing":null}],"confidence":null,"source":"cognitive.intent","mode":"enforce","rule":null,"policy":"e3697b3a8638b122","created_at":"2026-12-29T06:59:37.344922Z","expires_at":"2026-12-29T07:04:37.344922Z","repairs":[],"timings":{"screen":0.003,"recover":0.119,"validate":0.337,"policy":0.037,"total":0.495},"unheeded":[]}',NULL,NULL,NULL,NULL,NULL,1.73694240103585028646e+09,1.73694270051635026932e+09,1.73694240117667794229e+09,'ana');
+CREATE TABLE ig_tokens (
+	name TEXT NOT NULL, 
+	role TEXT NOT NULL, 
+	digest TEXT NOT NULL, 
+	may_confirm BOOLEAN NOT NULL, 
+	created_at DATETIME NOT NULL, 
+	CONSTRAINT ig_tokens_pk PRIMARY KEY (name), 
+	CONSTRAINT ig_tokens_digest_uq UNIQUE (digest)
+);
+INSERT INTO "ig_tokens" VALUES('tablet','client','448705d519ddf257ce9a32b02931f95b850664eb60ff6f04f26b644b3cc28c53',0,'2026-12-29 06:59:37.992273');
 CREATE TABLE ig_version (
 	version_num VARCHAR(32) NOT NULL,
 	CONSTRAINT ig_version_pkc PRIMARY KEY (version_num)

@@ -14,6 +14,7 @@ def upgrade() -> None:
     _index_tickets_by_age()
     _add_askers_and_amounts()
     _add_standing_approvals()
+    _add_the_service()
 
 
 def _identify_the_store() -> None:
@@ -52,3 +53,19 @@ def _add_standing_approvals() -> None:
     )
     for column in ("person", "deadline"):
         op.create_index(op.f(f"{name}_{column}_ix"), name, [column])
+
+
+def _add_the_service() -> None:
+    op.create_table(
+        "ig_tokens",
+        *(sa.Column(column, sa.Text(), nullable=False) for column in ("name", "role", "digest")),
+        sa.Column("may_confirm", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("ig_tokens_pk")),
+        sa.UniqueConstraint("digest", name=op.f("ig_tokens_digest_uq")),
+    )
+    op.create_table(
+        "ig_announced",
+        sa.Column("ticket", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("ticket", name=op.f("ig_announced_pk")),
+    )

@@ -1,0 +1,44 @@
+"""The routes on which a client asks."""
+
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from intent_gate.decision import Decision
+from intent_gate.service.access import BearerRoute, Client, asker, scoped
+from intent_gate.service.bodies import CheckBody, PlanBody
+from intent_gate.service.responses import Refusal, respond
+from intent_gate.service.state import ServiceDep
+from intent_gate.service.tokens import Caller
+
+router = APIRouter(route_class=BearerRoute, tags=["client"])
+
+_RETRY_AFTER = {"queue_full": 1, "store_unavailable": 5}
+
+
+@router.post("/plan", response_model=Decision)
+async def plan(service: ServiceDep, caller: Client, body: PlanBody) -> Response:
+    """Make a plan for an utterance, and decide on it."""
+    decision = await service.gate.aplan(**_arguments(caller, body))
+    _refuse_if_busy(decision)
+    return respond(decision)
+
+
+@router.post("/check", response_model=Decision)
+async def check(service: ServiceDep, caller: Client, body: CheckBody) -> Response:
+    """Decide on what your own planner wrote."""
+    decision = await service.gate.acheck(**_arguments(caller, body))
+    _refuse_if_busy(decision)
+    return respond(decision)
+
+
+def _arguments(caller: Caller, body: PlanBody | CheckBody) -> dict[str, Any]:
+    given = {name: value for name, value in body if name in body.model_fields_set}
+    names = {name: scoped(caller, given[name]) for name in given.keys() & {"session", "key"}}
+    return given | names | {"by": asker(caller, body.by)}
+
+
+def _refuse_if_busy(decision: Decision | None) -> None:
+    """Any other `failed` is the answer to this input, and asking again would not change it."""
+    if decision is not None and (wait := _RETRY_AFTER.get(decision.reason)):
+        raise Refusal(503, decision.reason, decision.message, retry_after=wait)
