@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 # llama-cpp-python has no wheel. It compiles once, on every core, and pip caches the result.
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: help install demo test lint format constraints
+.PHONY: help install demo test lint format reader constraints
 
 help: ## List these targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 13
@@ -16,8 +16,8 @@ demo: $(INSTALLED) ## Prepare the default model, and decide on a few commands an
 	$(BIN)/intent-gate model pull
 	$(BIN)/python examples/demo.py
 
-test: $(INSTALLED) ## Run the tests; ARGS goes to pytest
-	$(BIN)/pytest $(ARGS)
+test: $(INSTALLED) ## Run the tests, a file to a core; ARGS goes to pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(INSTALLED) ## Check style, types and the direction of imports
 	$(BIN)/ruff check
@@ -28,6 +28,10 @@ lint: $(INSTALLED) ## Check style, types and the direction of imports
 format: $(INSTALLED) ## Fix what ruff can fix
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
+
+reader: $(INSTALLED) ## Train the reader again from datasets/, and put it into the package
+	$(BIN)/pip install --constraint constraints.txt --editable '.[train]'
+	$(BIN)/python -m training
 
 constraints: ## Pin constraints.txt to what is in .venv
 	echo '# The versions that the tests run on. `make constraints` writes this file.' > constraints.txt
