@@ -20,17 +20,16 @@ from semantic_router.index import LocalIndex
 from intent_gate import Gate
 from intent_gate.catalog import read_cases
 from intent_gate.evaluation.dataset import CURATED
-from intent_gate.models.encoder import Encoder
-from intent_gate.screen import corpus
-from intent_gate.text import spoken
+from intent_gate.reader import Reader
+from intent_gate.route.rows import TALK, UNSUPPORTED, rows_of
 
-NOTHING = (corpus.TALK, corpus.UNSUPPORTED)
+NOTHING = (TALK, UNSUPPORTED)
 NEIGHBOURS = (1, 5, 20, 50)
 
 
 @cache
 def vector(text):
-    return Encoder.load(downloads=True).encode(spoken(text))[0]
+    return Reader.load().read(text).vector
 
 
 class SameEncoder(DenseEncoder):
@@ -76,7 +75,7 @@ def main():
     parser.add_argument("dataset", type=Path, nargs="?", default=CURATED)
     path = parser.parse_args().dataset
     with Gate.from_config(store=None) as full, Gate.from_config(store=None, model=None) as light:
-        rows = corpus.with_bundle(corpus.own(full.catalog))
+        rows = rows_of(full.catalog)
         cases = [c for c in read_cases(path, full.catalog) if len(c.expected) <= 1]
         texts = [case.text for case in cases]
         passed = np.array([not full.screen(text).abstain for text in texts])

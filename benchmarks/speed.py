@@ -8,7 +8,6 @@ import argparse
 import random
 import resource
 import time
-from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict
 from multiprocessing import get_context
@@ -19,43 +18,62 @@ from tempfile import TemporaryDirectory
 FIRST = "what is the forecast for the weekend"
 
 
-def large_catalog(size):
-    """The default actions, and as many more as are needed from the bundled unsupported topics."""
+def catalog_of(size):
+    """Actions with descriptions alone, to make up a catalog's size."""
     from intent_gate import Catalog
     from intent_gate.catalog import Action
+
+    files = sorted(Path(__file__).parents[1].glob("datasets/reader/catalogs/*.txt"))
+    lines = (line for file in files for line in file.read_text("utf-8").splitlines())
+    declared = (map(str.strip, line[2:].split("|", 1)) for line in lines if line.startswith("@ "))
+    return Catalog(
+        {name: Action(description=text) for name, text in list(dict(declared).items())[:size]}
+    )
+
+
+def gate(folder, catalog, actions=None, cold=False, **keys):
+    from intent_gate import Catalog, Gate
     from intent_gate.config import Config
-    from intent_gate.screen import corpus
+    from intent_gate.models.prepare import prepare
 
-    default, topics = Catalog.load(Config().catalog), defaultdict(list)
-    for row in corpus.bundled():
-        if row.label == corpus.UNSUPPORTED and "." in row.topic and row.topic not in default:
-            topics[row.topic].append(row.text)
-    names = sorted(topics, key=lambda name: -len(topics[name]))[: size - len(default)]
-    more = {n: Action(description=n.replace(".", " "), examples=topics[n]) for n in names}
-    return Catalog({**default, **more}, default.datasets)
-
-
-def gate(folder, actions=None, **keys):
-    from intent_gate import Gate
-
+    loaded = Catalog.load(catalog)
     if actions:
-        keys["catalog"] = large_catalog(actions)
-    opened = Gate.from_config(store=f"sqlite:///{folder}/gate.db", **keys)
+        others = [pair for pair in catalog_of(actions).items() if pair[0] not in loaded]
+        loaded = Catalog(dict([*loaded.items(), *others][:actions]), loaded.datasets)
+    if cold:  # the model is there, and nothing has been fitted or read
+        keys = {"model": prepare(Config()), "cache": {"dir": f"{folder}/cache"}} | keys
+    opened = Gate.from_config(store=f"sqlite:///{folder}/gate.db", catalog=loaded, **keys)
     opened.warm()
-    return opened.screen if "model" in keys else opened.plan
+    return opened.plan
 
 
-def plain(_):
+def edit(catalog):
+    """Seconds from a changed description to a decision by it, with the model loaded already."""
+    from intent_gate import Catalog, Gate
+    from intent_gate.components import Components
+
+    with Gate.from_config(store=None, catalog=catalog) as old:
+        old.warm()
+        began, (name, action) = time.perf_counter(), next(iter(old.catalog.items()))
+        changed = action.model_copy(update={"description": f"{action.description} {began}"})
+        edited = Catalog({**old.catalog, name: changed}, old.catalog.datasets)
+        with Gate(Components(old.config, edited, old.components.model)) as new:
+            new.warm()
+            new.plan(action.description)
+            return time.perf_counter() - began
+
+
+def plain(_, catalog):
     from llama_cpp import Llama
 
     from intent_gate import Catalog
     from intent_gate.config import Config
     from intent_gate.models.engine import usable_cores
     from intent_gate.models.prepare import prepare
-    from intent_gate.propose import whole
+    from intent_gate.propose import json_plan
 
     config, threads = Config(), usable_cores()
-    catalog = Catalog.load(config.catalog)
+    catalog = Catalog.load(catalog)
     llama = Llama(
         str(prepare(config)),
         n_ctx=config.model.context,
@@ -64,11 +82,14 @@ def plain(_):
         use_mmap=False,
         verbose=False,
     )
-    shots, names = whole.first_shots(catalog), list(catalog)
-    form = {"type": "json_object", "schema": whole.plan_schema(catalog, names, config.limits.steps)}
+    shots, names = json_plan.first_shots(catalog), list(catalog)
+    form = {
+        "type": "json_object",
+        "schema": json_plan.plan_schema(catalog, names, config.limits.steps),
+    }
 
     def plan(text):
-        messages = [asdict(message) for message in whole.messages(catalog, shots, names, text)]
+        messages = [asdict(message) for message in json_plan.messages(catalog, shots, names, text)]
         return llama.create_chat_completion(
             messages, response_format=form, temperature=0, max_tokens=config.decoding.max_tokens
         )
@@ -97,10 +118,13 @@ def apart(side, keys, texts):
 
 def main():
     from intent_gate.catalog import read_rows
+    from intent_gate.config import Config
     from intent_gate.evaluation.dataset import CURATED
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dataset", type=Path, nargs="?", default=CURATED)
+    parser.add_argument("--catalog", type=Path, default=Config().catalog)
+    parser.add_argument("--sizes", type=int, nargs="*", default=[], help="such as 10 100 500")
     parser.add_argument("--sample", type=int, default=80)
     arguments = parser.parse_args()
     rows = [row.data for row in read_rows(arguments.dataset)]
@@ -112,22 +136,27 @@ def main():
     sides = {
         "plain": (plain, {}),
         "gate": (gate, {}),
-        "gate, 200 actions": (gate, {"actions": 200}),
-        "light screen alone": (gate, {"model": None, "screen": "light"}),
+        "gate, empty cache": (gate, {"cold": True}),
+        "reader alone": (gate, {"model": None}),
+        **{
+            f"  with {n} actions": (gate, {"model": None, "actions": n, "cold": True})
+            for n in arguments.sizes
+        },
     }
     print(f"{len(rows)} utterances: {sum(talk)} of talk, {sum(commands)} commands. Milliseconds:")
     print(f"{'':20}{'talk p50':>10}{'command p50':>13}{'mean':>8}{'start s':>9}{'peak MB':>9}")
     figures = {}
     for name, (side, keys) in sides.items():
-        if side is gate:
+        keys["catalog"] = arguments.catalog
+        if side is gate and not keys.get("cold"):
             apart(side, keys, [])  # fills the caches, so that the start which is timed is warm
         start, times, peak = apart(side, keys, texts)
         groups = ([t for t, is_in in zip(times, g, strict=True) if is_in] for g in (talk, commands))
         a, b, c = figures[name] = [1000 * x for x in (*map(median, groups), mean(times))]
         print(f"{name:20}{a:10.1f}{b:13.1f}{c:8.0f}{start:9.1f}{peak:9.0f}", flush=True)
-    for top, bottom in ("plain", "gate"), ("gate, 200 actions", "gate"):
-        a, b, c = (x / y for x, y in zip(figures[top], figures[bottom], strict=True))
-        print(f"{top} / {bottom}: {a:.2f} on talk, {b:.2f} on commands, {c:.2f} in the mean")
+    a, b, c = (x / y for x, y in zip(figures["plain"], figures["gate"], strict=True))
+    print(f"plain / gate: {a:.0f} on talk, {b:.0f} on commands, {c:.1f} in the mean")
+    print(f"an edited description took effect in {edit(arguments.catalog):.1f} s")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,9 @@ datasets:
   - ../datasets/train/commands-errands.jsonl
   - ../datasets/train/commands-home.jsonl
   - ../datasets/train/commands-organiser.jsonl
+  - ../datasets/train/unsupported.jsonl
+  - ../datasets/train/talk.jsonl
+  - ../datasets/train/chat.jsonl
 
 actions:
   alarm.set:

@@ -1,7 +1,7 @@
 # The bundled defaults, spelled out. docs/config.md describes every key.
 # Paths are relative to this file. `intent-gate init` writes a set of files to edit.
 
-model: smollm2-1.7b   # a preset in models/, a .gguf file, or null for a gate that only checks
+model: smollm2-1.7b   # a preset in models/, a .gguf file, or null for the reader alone
 catalog: catalog.yaml
 policy: ../policies/default.yaml
 # store: sqlite:///gate.db   # by default, gate.db in the user's data folder

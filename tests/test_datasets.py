@@ -3,17 +3,15 @@ from collections import Counter, defaultdict
 import pytest
 
 from intent_gate import Catalog
-from intent_gate.catalog import read_cases, read_rows
+from intent_gate.catalog import read_cases
 from intent_gate.config import Config
 from intent_gate.evaluation.dataset import CURATED
-from intent_gate.propose.fields import fields_of
-from intent_gate.screen import refusals
-from intent_gate.screen.corpus import FILES
 from intent_gate.text import words
+from training import corpus
 
 CATALOG = Catalog.load(Config().catalog)
 REPLAY = read_cases(CURATED, CATALOG)
-TRAINING = [case for path in FILES for case in read_cases(path, CATALOG)]
+TRAINING = CATALOG.cases
 
 
 def near_copies(cases, others):
@@ -34,8 +32,7 @@ def near_copies(cases, others):
 
 
 def test_nothing_that_is_fitted_on_is_in_the_replay_set_or_nearly_so():
-    fitted = [case.text for case in (*TRAINING, *CATALOG.cases)]
-    fitted += [row.data["text"] for row in read_rows(refusals.FILE)]
+    fitted = [case.text for case in TRAINING] + corpus.read_phrases()["refusals"]
     assert near_copies([case.text for case in REPLAY], fitted) == []
 
 
@@ -58,7 +55,8 @@ def test_every_parameter_is_labelled_and_quoted_values_were_said(cases):
     for case in cases:
         for step in case.expected:
             assert step.parameters.keys() == CATALOG[step.action].properties.keys()
-            for field in fields_of(CATALOG[step.action]):
-                if field.kind == "quoted" and (step.parameters[field.name] or "") not in case.text:
+            for name, schema in CATALOG[step.action].properties.items():
+                is_quoted = schema["type"] == "string" and "enum" not in schema
+                if is_quoted and (step.parameters[name] or "") not in case.text:
                     faults.append(case.text)
     assert faults == []

@@ -25,6 +25,7 @@ from intent_gate.cli.policy.changes import Diff
 from intent_gate.cli.policy.trial import Checked
 from intent_gate.config import Config
 from intent_gate.evaluation import CaseResult, ReplaySummary, Report
+from intent_gate.evaluation.catalog_review import CatalogReview
 from intent_gate.policy.language import PolicyFile
 from intent_gate.repairs import Repair
 from intent_gate.report.verify import Verification
@@ -36,10 +37,10 @@ MODULES = ["", ".errors", ".testing", ".nightly", ".report"]
 MODULES += [".integrations.langchain", ".integrations.mcp", ".integrations.pydantic_ai"]
 FILES = [Config, CatalogFile, PolicyFile, MatrixFile, Case]
 PRINTED = [Entry, Summary, Report, ReplaySummary, CaseResult, Checked, Diff, Verification]
-PRINTED += [MatrixResult]
+PRINTED += [MatrixResult, CatalogReview]
 # Reachable, but the manual does not show them: their arguments or results are internal.
 INTERNAL = {"Gate.__init__", "Catalog.__init__", "Catalog.cases", "Catalog.digest"}
-INTERNAL |= {"ScriptedModel.complete", "ScriptedModel.close"}
+INTERNAL |= {"ScriptedModel.complete", "ScriptedModel.close", "Catalog.of"}
 
 
 def signature(function):

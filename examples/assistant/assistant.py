@@ -11,38 +11,12 @@ from handlers import HANDLERS
 from intent_gate import Gate, GateError
 
 
-class Assistant:
-    def __init__(self, gate):
-        self.gate = gate
-        self.question = None
-
-    def respond(self, text):
-        question, self.question = self.question, None
-        if question:
-            answer = self.gate.reply(question.id, text, by="keyboard")
-            match answer.kind:
-                case "approved":
-                    return self.run(question)
-                case "revised":
-                    return self.follow(answer.decision)
-                case "rejected":
-                    return answer.message
-                case "unclear":
-                    self.question = question
-                    return answer.message
-        return self.follow(self.gate.plan(text, session="keyboard"))
-
-    def follow(self, decision):
-        if decision.verdict == "allow":
-            return self.run(decision)
-        if decision.verdict in ("confirm", "clarify"):
-            self.question = decision
-        # On `no_action`, a real assistant hands the utterance to its chat model.
-        return decision.message
-
-    def run(self, decision):
-        outcome = self.gate.execute(decision.id, HANDLERS)
-        return " ".join(step.error or step.result for step in outcome.steps)
+def respond(gate, text):
+    exchange = gate.converse(text, session="keyboard", handlers=HANDLERS)
+    if exchange.outcome:
+        return " ".join(step.error or step.result for step in exchange.outcome.steps)
+    # On mere talk there is no message, and a real assistant hands the text to its chat model.
+    return exchange.message or "Nothing was asked for."
 
 
 def main():
@@ -50,10 +24,9 @@ def main():
         print("Loading. The first run downloads a model.", file=sys.stderr)
         gate.warm()
         print("Ask about the to-do list, or for a sum. Ctrl-D ends it.", file=sys.stderr)
-        assistant = Assistant(gate)
         for line in sys.stdin:
             try:
-                print(assistant.respond(line.strip()), flush=True)
+                print(respond(gate, line.strip()), flush=True)
             except GateError as error:
                 print(error, flush=True)
 

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         Ticket,
     )
     from intent_gate.catalog import Catalog
+    from intent_gate.conversation import Exchange
     from intent_gate.decision import Decision, Health, Screening, Step
     from intent_gate.gate import Gate
 
@@ -30,6 +31,7 @@ __all__ = [
     "Catalog",
     "ConfigError",
     "Decision",
+    "Exchange",
     "Gate",
     "GateError",
     "Handout",
@@ -49,6 +51,7 @@ __all__ = [
 _HOMES = {
     "Answer": "approvals.records",
     "Catalog": "catalog",
+    "Exchange": "conversation",
     "Gate": "gate",
     "Handout": "approvals.records",
     "Outcome": "approvals.records",

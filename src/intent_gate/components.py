@@ -1,24 +1,31 @@
 """A pipeline's components, put together from a config. The heavy ones load on first use."""
 
+from collections.abc import Iterable, Mapping
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
+
+from tzlocal import get_localzone
 
 from intent_gate import paths
 from intent_gate.catalog import Case, Catalog, read_cases
 from intent_gate.config import Config
 from intent_gate.decision import Condition
 from intent_gate.errors import GateError, UsageError
-from intent_gate.models import Model
+from intent_gate.models import Model, OptionScorer
 from intent_gate.policy import LivePolicy
 from intent_gate.process import PerProcess
 from intent_gate.progress import Progress, silent
-from intent_gate.propose import Proposer
+from intent_gate.propose import Proposer, doubts
 from intent_gate.text import digest
 
 if TYPE_CHECKING:
-    from intent_gate.screen import Screen
+    from intent_gate.fill import Filler
+    from intent_gate.fill.fields import Names
+    from intent_gate.route import Router
 
 
 class Components:
@@ -33,8 +40,10 @@ class Components:
         self.model = model if isinstance(model, Model) else None
         if self.model is None and (model is not None or config.model is not None):
             self.model = Model(config, model)
-        self._proposer: Proposer | None = None
-        self._screen: Screen | None = None
+        self.names: dict[str, dict[str, Names]] = {}
+        """The application's names for today, by action and parameter."""
+        self._filler: Filler | None = None
+        self._screen: Router | None = None
         self._screen_error: str | None = None
         self._fitting = PerProcess(Lock)
 
@@ -44,14 +53,14 @@ class Components:
             return []
         return read_cases(self.learned, self.catalog)
 
-    def screen(self, progress: Progress = silent) -> "Screen | None":
+    def screen(self, progress: Progress = silent) -> "Router | None":
         """The fitted screen; None when it is off."""
         if self._screen is None and self.config.screen.level != "off":
-            from intent_gate.screen import Screen
+            from intent_gate.route import Router
 
             with self._fitting.get():
                 try:
-                    self._screen = self._screen or Screen.load(
+                    self._screen = self._screen or Router(
                         self.config, self.catalog, self.traffic, self.model, progress
                     )
                 except GateError as error:
@@ -59,31 +68,72 @@ class Components:
                     raise
         return self._screen
 
-    def proposer(self, progress: Progress = silent) -> Proposer:
-        if self.model is None:
-            raise UsageError("`plan` needs a model, and the config says `model: null`")
-        if self._proposer is None:
+    def filler(self, progress: Progress = silent) -> "Filler":
+        if self._filler is None:
+            from intent_gate.fill import Filler
+
             with self._fitting.get():
-                self._proposer = self._proposer or Proposer.load(
-                    self.config, self.catalog, self.traffic, self.model, progress
+                self._filler = self._filler or Filler(
+                    self.config, self.catalog, self.traffic, self.names, progress
                 )
-        return self._proposer
+        return self._filler
+
+    @cached_property
+    def proposer(self) -> Proposer | None:
+        """Has the model write whole plans. None where the reader makes them."""
+        screened = self.config.screen.level != "off"
+        if self.model is None:
+            return None
+        if screened and self.config.decoding.prompt == "routed" and self.model.can(OptionScorer):
+            return None
+        return Proposer(self.config, self.catalog, self.model)
+
+    def require_planner(self, otherwise: str = "") -> None:
+        if self.model is None and self.config.screen.level == "off":
+            raise UsageError(
+                f"nothing can plan with `model: null` and `screen: off`: change either{otherwise}"
+            )
+
+    def set_names(self, parameter: str, given: Any, action: str | None) -> None:
+        owners = [
+            n for n, a in self.catalog.items() if parameter in a.properties and action in (None, n)
+        ]
+        if not owners:
+            raise UsageError(
+                f"no action{f' `{action}`' if action else ''} has a parameter `{parameter}`"
+            )
+        names = None if given is None else _checked(given)
+        for owner in owners:  # replaced whole, since other threads are reading
+            others = {
+                key: value for key, value in self.names.get(owner, {}).items() if key != parameter
+            }
+            self.names[owner] = others if names is None else others | {parameter: names}
+
+    def now(self, given: datetime | None = None) -> datetime:
+        """A moment in the config's time zone. Without one, a given moment keeps its own."""
+        if given is not None and self.config.timezone is None:
+            return given
+        zone = ZoneInfo(self.config.timezone) if self.config.timezone else get_localzone()
+        return (given or datetime.now(zone)).astimezone(zone)
 
     def warm(self, progress: Progress = silent) -> None:
-        # Fitting comes first, while the language model takes no memory yet.
-        proposer = self.model and self.proposer(progress)
-        self.screen(progress)
-        if proposer:
-            proposer.warm(progress)
+        if self.config.screen.level != "off":
+            self.filler(progress)  # fitting comes first, while the language model takes no memory
+            self.screen(progress)
+        if self.model is not None:
+            self.model.load(progress)
+            if self.proposer is None:
+                doubts.warm(self.model)
 
     def fingerprints(self) -> dict[str, str]:
         """What decides a verdict, part by part. This loads the model and the screen."""
         screen = self.screen()
+        prompt = self.proposer.fingerprint if self.proposer else digest(doubts.SOURCE)
         return {
             "model": self.model.load().fingerprint if self.model else "none",
-            "prompt": self.proposer().fingerprint if self.model else "none",
+            "prompt": prompt if self.model else "none",
             "decoding": digest(self.config.decoding.model_dump()),
-            "screen": screen.fingerprint if screen else "off",
+            "screen": digest(screen.fingerprint, self.filler().fingerprint) if screen else "off",
             "catalog": self.catalog.digest,
             "policy": self.policy.current.digest,
         }
@@ -109,8 +159,20 @@ class Components:
             self.model.close()
 
 
+def _checked(given: Any) -> "Names":
+    def texts(each: Any) -> tuple[str, ...]:
+        listed = (
+            tuple(each) if isinstance(each, Iterable) and not isinstance(each, str) else (None,)
+        )
+        if not all(isinstance(name, str) for name in listed):
+            raise UsageError("`names` should list strings, or map each to a list of its aliases")
+        return listed
+
+    return {name: texts(given[name]) if isinstance(given, Mapping) else () for name in texts(given)}
+
+
 def _beside(catalog: Path) -> Path:
     folder = (
         paths.data_dir() if catalog.is_relative_to(paths.BUNDLED / "configs") else catalog.parent
     )
-    return folder / f"{catalog.stem}.learned.jsonl"
+    return folder / f"{catalog.stem.replace(':', '.')}.learned.jsonl"

@@ -51,6 +51,8 @@ class Step(Record):
     """What is judged, shown and run: `parameters`, after defaults and conversions."""
     questions: Annotated[dict[str, str], AfterValidator(freeze)] = Field(default_factory=dict)
     """For a parameter in `missing` whose words were unclear, the question that says why."""
+    unclear: Annotated[dict[str, str], AfterValidator(freeze)] = Field(default_factory=dict)
+    """Those words, which an answer may complete."""
     carried: tuple[str, ...] = ()
     """Parameters whose value was carried over from the session's last plan."""
     standing: str | None = None

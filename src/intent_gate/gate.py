@@ -3,11 +3,12 @@
 import functools
 import os
 from asyncio import to_thread
-from collections.abc import Awaitable, Callable, Collection, Coroutine, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Coroutine, Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar, overload
 
 from intent_gate.approvals import execution, handout
-from intent_gate.approvals.arguments import Duration, utterance
+from intent_gate.approvals.arguments import Duration, label, moment, utterance
 from intent_gate.approvals.handlers import Handlers
 from intent_gate.approvals.intake import Intake
 from intent_gate.approvals.records import (
@@ -26,8 +27,9 @@ from intent_gate.approvals.wrapping import Context, Session, Wrapping
 from intent_gate.catalog import Catalog
 from intent_gate.components import Components
 from intent_gate.config import Config, ModelConfig
+from intent_gate.conversation import Exchange, Turn
 from intent_gate.decision import MODEL_SOURCE, Condition, Decision, Health, Screening
-from intent_gate.errors import UsageError
+from intent_gate.errors import TicketError, UsageError
 from intent_gate.pipeline import Pipeline, Run
 from intent_gate.progress import Progress, silent
 from intent_gate.shadow import Shadow
@@ -86,7 +88,7 @@ class Gate:
         """
         catalog = model = None
         if isinstance(overrides.get("catalog"), Mapping | list | tuple):
-            catalog = _as_catalog(overrides.pop("catalog"))
+            catalog = Catalog.of(overrides.pop("catalog"))
         if not isinstance(overrides.get("model"), str | dict | os.PathLike | ModelConfig | None):
             model = overrides.pop("model")
         return cls(Components(Config.load(path, **overrides), catalog, model))
@@ -97,6 +99,20 @@ class Gate:
             with self.database.read():
                 pass
         self.components.warm(progress)
+
+    def set_names(
+        self,
+        parameter: str,
+        names: Iterable[str] | Mapping[str, Iterable[str]] | None,
+        *,
+        action: str | None = None,
+    ) -> None:
+        """Give today's values of a parameter, such as rooms, or map each to its aliases.
+
+        Words that name none of them get a question. It holds for every action that has the
+        parameter, unless one is named. None takes the names away again.
+        """
+        self.components.set_names(parameter, names, action)
 
     # Deciding
 
@@ -112,9 +128,10 @@ class Gate:
         session: str | None = None,
         key: str | None = None,
         by: str | None = None,
+        now: datetime | None = None,
     ) -> Decision:
-        """Have the gate's model plan for an utterance, and decide on that plan. `by` asks."""
-        request = self._intake.request(utterance(text), MODEL_SOURCE, context, by)
+        """Make a plan for an utterance, and decide on it. A follow-up needs a `session`."""
+        request = self._intake.request(utterance(text), MODEL_SOURCE, context, by, now)
         return self._intake.decide(request, Run.plan, "plan", session, key)
 
     def check(
@@ -127,9 +144,10 @@ class Gate:
         session: str | None = None,
         key: str | None = None,
         by: str | None = None,
+        now: datetime | None = None,
     ) -> Decision:
         """Decide on what your own planner made of `text`: raw text, or a dict or list."""
-        request = self._intake.request(text, source, context, by)
+        request = self._intake.request(text, source, context, by, now)
         return self._intake.decide(request, lambda run: run.check(output), [output], session, key)
 
     @overload
@@ -177,6 +195,71 @@ class Gate:
         """The planner as it is, with the gate's opinion of each call recorded in the background."""
         return self._shadow.wrap(planner, source=source, context=context)
 
+    # Conversing
+
+    def converse(
+        self,
+        text: str,
+        *,
+        session: str,
+        by: str | None = None,
+        context: Mapping[str, Any] | None = None,
+        handlers: Handlers | None = None,
+        now: datetime | None = None,
+    ) -> Exchange:
+        """Take one thing that a person says: answer the session's open question with it, or plan
+        it, and run what has become allowed or approved."""
+        turn = self._turn(text, session, by, context, now)
+        exchange = turn.take()
+        if (id := self._runnable(exchange, handlers)) is None:
+            return exchange
+        try:
+            return turn.after(exchange, self.execute(id, handlers))
+        except TicketError as refusal:
+            return turn.after(exchange, refusal)
+
+    async def aconverse(
+        self,
+        text: str,
+        *,
+        session: str,
+        by: str | None = None,
+        context: Mapping[str, Any] | None = None,
+        handlers: Handlers | None = None,
+        now: datetime | None = None,
+    ) -> Exchange:
+        """`converse`, with handlers run as `aexecute` runs them."""
+        turn = self._turn(text, session, by, context, now)
+        async with self._workers.call() as call:
+            exchange = await call.run("planning", turn.take)
+        if (id := self._runnable(exchange, handlers)) is None:
+            return exchange
+        try:
+            return turn.after(exchange, await self.aexecute(id, handlers))
+        except TicketError as refusal:
+            return turn.after(exchange, refusal)
+
+    def _turn(
+        self,
+        text: str,
+        session: str,
+        by: str | None,
+        context: Mapping[str, Any] | None,
+        now: datetime | None,
+    ) -> Turn:
+        if not label("session", session):
+            raise UsageError("`session` should name the conversation, such as `kitchen`")
+        now = self.components.now(moment(now))
+        reply = functools.partial(self.reply, text=utterance(text), by=by, now=now)
+        plan = functools.partial(self.plan, text, context=context, session=session, by=by, now=now)
+        return Turn(self._enforcing(), self.catalog, session, now, reply, plan)
+
+    def _runnable(self, exchange: Exchange, handlers: Handlers | None) -> str | None:
+        has_handlers = handlers is not None or self.catalog.handlers
+        return (
+            exchange.decision.id if exchange.decision and exchange.ready and has_handlers else None
+        )
+
     # Answering
 
     def approve(
@@ -199,9 +282,13 @@ class Gate:
         """Set parameters, or remove them with None. A new decision takes this one's place."""
         return Reviser(self._enforcing(), self.pipeline).revise(id, step, parameters, by)
 
-    def reply(self, id: str, text: str, *, by: str | None = None) -> Answer:
+    def reply(
+        self, id: str, text: str, *, by: str | None = None, now: datetime | None = None
+    ) -> Answer:
         """Apply what the person said next: yes, no, a missing value or a correction."""
-        return Reviser(self._enforcing(), self.pipeline).reply(id, text, by)
+        return Reviser(self._enforcing(), self.pipeline).reply(
+            id, text, by, self.components.now(moment(now))
+        )
 
     # Running
 
@@ -331,13 +418,3 @@ class Gate:
         if self.config.mode != "enforce":
             raise UsageError("in `mode: shadow` nothing is answered or run")
         return self._stored()
-
-
-def _as_catalog(given: Any) -> Catalog:
-    if isinstance(given, Catalog):
-        return given
-    if all(map(callable, given.values() if isinstance(given, Mapping) else given)):
-        return Catalog.from_functions(given)
-    if isinstance(given, Mapping) or any(map(callable, given)):
-        raise UsageError("`catalog` should be a path, a Catalog, a list of tools, or functions")
-    return Catalog.from_tools(given)

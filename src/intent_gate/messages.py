@@ -13,6 +13,8 @@ ABSTENTIONS = {
     "conversation": "Nothing was asked for.",
     "unsupported": "That is not something I can do.",
     "empty_utterance": "Nothing was said.",
+    "other_language": "Sorry, I only understand English.",
+    "nothing_to_refer_to": "I do not know what that refers to. What would you like me to do?",
     "empty_plan": "There is nothing to do.",
 }
 _JSON = json.JSONEncoder(ensure_ascii=False)
@@ -22,14 +24,15 @@ def failure(detail: str) -> str:
     return printable(f"Nothing was done: {detail.rstrip('.'):.300}.")
 
 
-def sentence(verdict: Verdict, steps: Sequence[Step], catalog: Catalog) -> str:
+def sentence(
+    verdict: Verdict, steps: Sequence[Step], catalog: Catalog, unheeded: Sequence[str] = ()
+) -> str:
     """What to say of a judged plan. Every argument is in it, whole: nothing runs unseen."""
     if verdict == "clarify":
-        return " ".join(
-            f"To {_title(step, catalog)}, I need to know: {', '.join(map(_name, step.missing))}."
-            for step in steps
-            if step.missing
-        )
+        cannot = [f"I cannot do this part: {', '.join(map(_value, unheeded))}."] * bool(unheeded)
+        needs = [need for step in steps for need in _needs(step, catalog)]
+        anyway = f"{sentence('confirm', steps, catalog)[:-1]} anyway?"
+        return " ".join([*cannot, *(needs or [anyway])])
     if verdict == "deny":
         denied = next(step for step in steps if step.verdict == "deny")
         return f"I am not allowed to {_title(denied, catalog)}."
@@ -43,6 +46,12 @@ def span(seconds: float) -> str:
     unit = next((name for name, size in units.items() if seconds % size == 0), "second")
     count = seconds / units.get(unit, 1)
     return f"{count:.10g} {unit}{'' if count == 1 else 's'}"
+
+
+def _needs(step: Step, catalog: Catalog) -> list[str]:
+    unsaid = ", ".join(_name(name) for name in step.missing if name not in step.questions)
+    need = [f"To {_title(step, catalog)}, I need to know: {unsaid}."] * bool(unsaid)
+    return [*need, *map(printable, step.questions.values())]
 
 
 def _title(step: Step, catalog: Catalog) -> str:

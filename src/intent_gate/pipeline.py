@@ -2,35 +2,34 @@
 
 import json
 import logging
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from itertools import starmap
 from time import monotonic, perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from intent_gate import cancellation, log, messages
+from intent_gate import cancellation, heeding, log, messages, verdicts
 from intent_gate.components import Components
 from intent_gate.decision import (
     MODEL_SOURCE,
-    STRICTNESS,
     Decision,
     Mode,
     Screening,
-    Step,
     Verdict,
     new_id,
 )
-from intent_gate.errors import Failure, GateError, UsageError
-from intent_gate.models import CallBudget, Model
-from intent_gate.records import Call, Plan, Reading, Recovered, Request, Trace, ValidCall
+from intent_gate.errors import Failure, GateError
+from intent_gate.models import CallBudget
+from intent_gate.propose import Proposer
+from intent_gate.propose.doubts import Doubts
+from intent_gate.records import Call, Heard, Plan, Reading, Recovered, Request, Trace, ValidCall
 from intent_gate.recovery import recover
 from intent_gate.text import is_encodable
 from intent_gate.validation import Validator
 
-Edited = Container[tuple[int, str]]
-"""Parameters, each by its step's position and its name."""
+if TYPE_CHECKING:
+    from intent_gate.route import Router
 
 _UNSCREENED = Reading(Screening(abstain=False, reason="screen_off"))
 
@@ -77,33 +76,30 @@ class Run:
             return self.fail(error)
 
     def plan(self) -> Trace:
-        """Have the gate's own model propose a plan, and decide on it."""
-        if (model := self._components.model) is None:
-            raise UsageError("`plan` needs a model, and the config says `model: null`")
-        return self._closed(lambda: self._plan(model))
+        """Make a plan with the reader and the gate's own model, and decide on it."""
+        self._components.require_planner()
+        return self._closed(self._plan)
 
     def check(self, output: object) -> Trace:
         """Decide on a planner's output. None is its way to say that there is nothing to do."""
         return self._closed(lambda: self._check(output))
 
-    def redecide(self, calls: Sequence[Call], earlier: Decision, edited: Edited) -> Trace:
-        """Validate and judge an earlier decision's steps after a person has edited them.
-
-        What they gave counts as said, and the rest is as grounded as it was: grounding it all
-        afresh would let an edit of one parameter clear the marks of another.
-        """
-
-        def marked(index: int, call: ValidCall) -> ValidCall:
-            step = earlier.steps[index]
-            ungrounded, pasted = (
-                tuple(name for name in names if (index, name) not in edited)
-                for names in (step.ungrounded, step.pasted)
-            )
-            return replace(call, ungrounded=ungrounded, pasted=pasted)
+    def redecide(
+        self, calls: Sequence[Call], earlier: Decision, edits: Mapping[int, Heard]
+    ) -> Trace:
+        """Validate and judge an earlier decision's steps after a person has edited them."""
 
         def path() -> Trace:
             valid = self._validate(Recovered(tuple(calls), earlier.repairs))
-            return self._judge(tuple(starmap(marked, enumerate(valid))), earlier.confidence)
+            steps = enumerate(zip(valid, earlier.steps, strict=True))
+            unheeded = [
+                *earlier.unheeded,
+                *(words for edit in edits.values() for words in edit.unheeded),
+            ]
+            revised = [
+                heeding.revised(call, step, edits.get(index)) for index, (call, step) in steps
+            ]
+            return self._judge(revised, earlier.confidence, unheeded)
 
         return self._closed(path)
 
@@ -120,10 +116,19 @@ class Run:
             with self._loading("screen_unavailable"):
                 screen = self._components.screen()
             with self._stage("screen"):
-                text = self._request.text or ""
-                self._reading = screen.read(text, self._budget()) if screen else _UNSCREENED
+                self._reading = self._route(screen) if screen else _UNSCREENED
             self._evidence["screening"] = self._reading.screening
         return self._reading
+
+    def _route(self, router: "Router") -> Reading:
+        text, budget = self._request.text or "", self._budget()
+        reading = router.read(text, budget, self._request.last)
+        if reading.routes and reading.routes[0].follows:
+            from intent_gate import planner
+
+            if planner.adds_nothing(reading.routes[0], self._components.filler(), self._now()):
+                return router.read(text, budget)
+        return reading
 
     def _budget(self) -> CallBudget:
         """The clock starts once the parts are loaded: a first download is not a slow answer."""
@@ -159,15 +164,43 @@ class Run:
         screening = self.read().screening
         return self._abstain(screening.reason, screening.confidence) if screening.abstain else None
 
-    def _plan(self, model: Model) -> Trace:
+    def _plan(self) -> Trace:
         self._check_utterance()
-        if (text := self._request.text or "").strip():
+        components, text = self._components, self._request.text or ""
+        if text.strip() and components.model is not None:
             with self._loading("model_unavailable"):
-                self._components.proposer()
-                model.load()
+                components.model.load()
         if abstention := self._abstention():
             return abstention
-        proposer, reading, attempt, failure = self._components.proposer(), self.read(), 0, None
+        if (reading := self.read()).screening.reason == "other_language":
+            return self._abstain("other_language", None)
+        if components.proposer is None:
+            return self._read_plan(reading)
+        return self._written_plan(components.proposer, text, reading)
+
+    def _read_plan(self, reading: Reading) -> Trace:
+        from intent_gate import planner
+
+        components, model = self._components, self._components.model
+        with self._loading("screen_unavailable"):
+            filler = components.filler()
+        doubts = Doubts(model, components.config.decoding, self._budget()) if model else None
+        with self._stage("propose"):
+            heard = planner.plan(reading, components.catalog, filler, doubts, self._now())
+            heard = [
+                heeding.acceptable(h, lambda c: self._validator.validate([c], None)) for h in heard
+            ]
+        self._evidence.update(attempts=1, tokens=doubts.tokens if doubts else 0)
+        steps = [{"action": step.action, "parameters": step.parameters} for step in heard]
+        valid = self._validate(self._recover(json.dumps({"steps": steps}, ensure_ascii=False)))
+        calls = list(map(heeding.marked, valid, heard))
+        if planner.refers_to_nothing(reading, calls, filler):
+            return self._abstain("nothing_to_refer_to", max(reading.follow_up, 0.5))
+        unheeded = [*(words for step in heard for words in step.unheeded), *reading.unsupported]
+        return self._judge(calls, self._confidence(calls), unheeded)
+
+    def _written_plan(self, proposer: Proposer, text: str, reading: Reading) -> Trace:
+        attempt, failure = 0, None
         while True:
             with self._stage("propose"):
                 proposal = proposer.propose(text, reading, self._budget(), attempt, failure)
@@ -181,7 +214,7 @@ class Run:
                     raise
                 failure = unusable
             else:
-                return self._judge(calls, self._confidence(calls))
+                return self._judge(calls, self._confidence(calls), self._left_out(calls))
 
     def _check(self, output: object) -> Trace:
         if abstention := self._abstention():
@@ -189,7 +222,21 @@ class Run:
                 self._evidence["suppressed"] = self._recover(output).calls
             return replace(abstention, **self._evidence)
         calls = self._validate(self._recover(output))
-        return self._judge(calls, self._confidence(calls))
+        return self._judge(calls, self._confidence(calls), self._left_out(calls))
+
+    def _left_out(self, calls: Sequence[ValidCall]) -> list[str]:
+        if not (calls and self._reading and self._reading.routes):
+            return []
+
+        with self._loading("screen_unavailable"):
+            filler = self._components.filler()
+        with self._stage("screen"):
+            return heeding.left_out(
+                calls, self._request.text or "", self._reading, filler, self._now()
+            )
+
+    def _now(self) -> datetime:
+        return self._components.now(self._request.now)
 
     def _recover(self, output: object, cut_off: bool = False) -> Recovered:
         self._repairs = ()
@@ -215,12 +262,14 @@ class Run:
         reading = self._reading
         return reading.confidence_in([call.action for call in calls]) if reading else None
 
-    def _judge(self, calls: tuple[ValidCall, ...], confidence: float | None) -> Trace:
+    def _judge(
+        self, calls: Sequence[ValidCall], confidence: float | None, unheeded: Sequence[str]
+    ) -> Trace:
         if not calls:
             return self._abstain("empty_plan", confidence)
         request = self._request
         plan = Plan(
-            calls=calls,
+            calls=tuple(calls),
             source=request.source,
             at=datetime.now(UTC),
             confidence=confidence,
@@ -231,20 +280,10 @@ class Run:
         self._evidence["plan"] = plan
         with self._stage("policy"):
             rulings = self._policy.judge(plan)
-        steps = [_step(call, r.verdict, r.rule) for call, r in zip(calls, rulings, strict=True)]
-        step, ruling = max(zip(steps, rulings, strict=True), key=lambda s: STRICTNESS[s[0].verdict])
-        message = messages.sentence(step.verdict, steps, self._components.catalog)
-        if step.verdict == "clarify":
-            reason = "missing_parameter"
-        else:
-            reason = "policy_rule" if step.rule else "policy_default"
-            if ruling.message:
-                # A rule's words may explain a question, but the person must still see the steps.
-                denied = step.verdict == "deny"
-                message = ruling.message if denied else f"{ruling.message} {message}"
-        return self._finish(
-            step.verdict, reason, message, steps=steps, confidence=confidence, rule=step.rule
+        fields = verdicts.of(
+            calls, rulings, tuple(dict.fromkeys(unheeded)), self._components.catalog
         )
+        return self._finish(**fields, confidence=confidence)
 
     def _abstain(self, reason: str, confidence: float | None) -> Trace:
         message = messages.ABSTENTIONS[reason]
@@ -297,21 +336,6 @@ class _Stopwatch:
     def __exit__(self, *_: object) -> None:
         ms = (perf_counter() - self._start) * 1000
         self._timings[self._stage] = self._timings.get(self._stage, 0) + ms
-
-
-def _step(call: ValidCall, verdict: Verdict, rule: str | None) -> Step:
-    return Step(
-        action=call.action,
-        parameters=dict(call.parameters),
-        verdict="clarify" if call.missing and verdict != "deny" else verdict,
-        risk=call.risk,
-        rule=rule,
-        missing=call.missing,
-        ungrounded=call.ungrounded,
-        pasted=call.pasted,
-        call_id=call.call_id,
-        arguments=dict(call.arguments),
-    )
 
 
 def _as_text(output: object, limit: int) -> str | None:

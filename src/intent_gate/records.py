@@ -43,6 +43,9 @@ class ValidCall:
     call_id: str | None = None
     arguments: Mapping[str, Any] = field(default_factory=dict)
     """`parameters` after defaults and conversions. The policy judges these."""
+    questions: Mapping[str, str] = field(default_factory=dict)
+    unclear: Mapping[str, str] = field(default_factory=dict)
+    carried: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.arguments:
@@ -116,6 +119,10 @@ class Request:
     """Values that were edited away. They are as private as those that took their place."""
     by: str | None = None
     """Who is asking."""
+    now: datetime | None = None
+    """What "tomorrow" is counted from. None for the clock."""
+    last: tuple[Step, ...] = ()
+    """The session's last plan, if it is recent enough for a follow-up."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,6 +132,24 @@ class Route:
     text: str
     candidates: tuple[tuple[str, float], ...]
     """Actions with their probabilities, likeliest first."""
+    follows: Step | None = None
+    """The step that it continues, if it is a follow-up."""
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    """A step as the reader made it of a person's words. Nothing is checked yet."""
+
+    action: str
+    parameters: Mapping[str, Any]
+    questions: Mapping[str, str] = field(default_factory=dict)
+    """For each parameter whose words gave no single value."""
+    unclear: Mapping[str, str] = field(default_factory=dict)
+    """Those words."""
+    said: tuple[str, ...] = ()
+    """Parameters whose value comes from the person's words, though it may be spelt otherwise."""
+    carried: tuple[str, ...] = ()
+    unheeded: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +158,10 @@ class Reading:
 
     screening: Screening
     routes: tuple[Route, ...] = ()
+    unsupported: tuple[str, ...] = ()
+    """Requests beside the routes that no action serves."""
+    follow_up: float = 0
+    """The probability that it continues something, though there is no plan for it to continue."""
 
     def confidence_in(self, actions: Sequence[str]) -> float | None:
         """The probability that just these actions, in this order, were asked for."""

@@ -8,32 +8,32 @@ import unicodedata
 _MARK = "\u0300"
 """Stands for any combining mark, since `re` has no class for them."""
 _WORD = re.compile(rf"[^\W_]+(?:{_MARK}+[^\W_]*)*")
-_SPOKEN = re.compile(rf"{_WORD.pattern}(?:'{_WORD.pattern})*")
+_HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_./:-]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def words(text: str) -> list[str]:
     """The words of a text, without case or punctuation, so that typing style carries no signal."""
-    return _find(_WORD, text)
-
-
-def name_words(name: str) -> list[str]:
-    """The words of an identifier, be it `new_text` or `newText`."""
-    return words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-
-
-def spoken(text: str) -> list[str]:
-    """Like `words`, but "don't" stays one word, as a language model expects it."""
-    return _find(_SPOKEN, text.replace("’", "'"))
-
-
-def _find(word: re.Pattern[str], text: str) -> list[str]:
     if text.isascii():
-        return word.findall(text.lower())
+        return _WORD.findall(text.lower())
     # Folding "İ" leaves its dot behind, as a mark.
     text = unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i")
     outline = text.translate({ord(c): _MARK for c in set(text) if _is_spelling_mark(c)})
-    return [text[found.start() : found.end()] for found in word.finditer(outline)]
+    return [text[found.start() : found.end()] for found in _WORD.finditer(outline)]
+
+
+def has_run(said: list[str], run: list[str]) -> bool:
+    """Whether these words occur among those that were said, together and in order."""
+    return f" {' '.join(run)} " in f" {' '.join(said)} "
+
+
+def spoken_name(name: str) -> str:
+    """`getOpenHours` and `get_open_hours` as a person would say them."""
+    return " ".join(_HUMPS.sub(" ", name).lower().split())
+
+
+def name_words(name: str) -> list[str]:
+    return words(spoken_name(name))
 
 
 def _is_spelling_mark(character: str) -> bool:

@@ -40,11 +40,11 @@ def folder(tmp_path, monkeypatch):
 def chat(cli, folder, monkeypatch):
     monkeypatch.setattr("intent_gate.cli.chat.open_gate", scripted)
 
-    def chat(lines, *arguments):
+    def chat(lines, *arguments, details=False):
         monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(lines)))
         run = cli("chat", *arguments)
         assert run.returncode == 0, run.stderr
-        return [line for line in run.stdout.splitlines() if line[0] not in "> "]
+        return [line for line in run.stdout.splitlines() if details or line[0] not in "> "]
 
     return chat
 
@@ -52,18 +52,20 @@ def chat(cli, folder, monkeypatch):
 def test_questions_are_answered_and_the_steps_really_run(chat, folder):
     lines = ["add something", "bread", "maybe", "no, I meant eggs", "yes", "add milk", "no"]
     shown = chat(lines, "--handlers", "handlers:HANDLERS")
-    verdicts = ["clarify", "confirm", "unclear", "confirm", "done", "confirm", "rejected"]
-    assert [line.partition(":")[0] for line in shown] == verdicts
+    assert [line.endswith("?") for line in shown] == [True, True, True, True, False, True, False]
+    assert ["bread" in shown[2], "eggs" in shown[3]] == [True, True]
     assert (folder / "todo.txt").read_text() == "eggs\n"
 
 
 def test_a_yes_does_not_reach_back_past_another_subject(chat):
     shown = chat(["add milk", "I had a long day", "yes"])
-    assert [line.partition(":")[0] for line in shown] == ["confirm", "no_action", "no_action"]
+    assert shown[1:] == ["(That asks for nothing.)"] * 2
 
 
 def test_a_rehearsal_leaves_no_trace(chat, folder):
-    assert chat(["add milk", "yes"])[-1] == "done: todo.add: rehearsed, with no effect"
+    assert (
+        chat(["add milk", "yes"], details=True)[-1] == "  done: todo.add: rehearsed, with no effect"
+    )
     assert not [*folder.glob("gate.db*"), *folder.glob("todo.txt")]
 
 
@@ -75,9 +77,9 @@ def test_bad_handlers_are_named(cli, folder, name):
 
 def test_the_example_assistant_keeps_a_list(folder):
     with scripted("gate.yaml") as gate:
-        assistant = runpy.run_path("assistant.py")["Assistant"](gate)
+        respond = runpy.run_path("assistant.py")["respond"]
         lines = ["add milk", "yes", "remove eggs", "yes", "show the list", "yes"]
-        said = [assistant.respond(line) for line in lines]
+        said = [respond(gate, line) for line in lines]
     assert said[1::2] == ["Added 'milk'.", "LookupError: 'eggs' is not on the list", "milk"]
 
 

@@ -29,7 +29,7 @@ def test_a_sound_set_up_has_nothing_to_fix(doctor, store_url):
         ({"mode": "on"}, "config", "fail", "gate.json:1:"),
         ({"catalog": "none.yaml"}, "catalog", "fail", "cannot be read"),
         ({"replay": {"dataset": "none.jsonl"}}, "dataset", "fail", "none.jsonl"),
-        ({"catalog": "bare.yaml", "screen": "light"}, "catalog", "warn", "none for go"),
+        ({"catalog": "bare.yaml", "screen": "light"}, "catalog", "warn", "no description of go"),
         ({"catalog": "echo.yaml"}, "catalog", "fail", "RE2"),
         ({"policy": "bare.yaml"}, "policy", "fail", "bare.yaml:1:1"),
         ({"store": "sqlite:///junk"}, "store", "fail", "not a database"),

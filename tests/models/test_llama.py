@@ -4,6 +4,7 @@ import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from unittest import mock
 
 import llama_cpp
 import numpy as np
@@ -102,7 +103,7 @@ def test_sampling_follows_its_seed(backend):
 
 def test_a_state_is_the_same_whatever_came_before_and_wherever_its_prefix_was_kept(backend):
     def state(prefix):
-        return backend.hidden_states([Message("user", prefix)], " and so on", 10, CallBudget())
+        return backend.hidden_states([Message("user", prefix)], " and so on", 0.3, CallBudget())
 
     fresh = state("One, two, three")
     other = state("Monday, Tuesday")
@@ -116,18 +117,30 @@ def test_a_state_is_the_same_whatever_came_before_and_wherever_its_prefix_was_ke
 
 def test_prefixes_survive_a_restart_and_stay_within_their_caps(tmp_path):
     file = prepare(Config.load(model=SMALL))
-    cache = {"dir": tmp_path, "prefix_disk_mb": 2, "prefix_memory_mb": 1}
+    cache = {"dir": tmp_path, "prefix_disk_mb": 3, "prefix_memory_mb": 2}
     config = Config.load(model={"path": file, "threads": 1}, cache=cache)
     prompts = [[Message("user", f"Prompt {number}")] for number in range(4)]
+
+    def is_computed(backend, prompt):
+        """Whether the engine had to read the prompt."""
+        with mock.patch.object(backend.engine, "advance", wraps=backend.engine.advance) as advance:
+            backend.score([*prompt, Message("user", "")], ["a"], CallBudget())
+        return advance.called
+
     with closing(Model(config)) as model:
-        assert all(model.load().store_prefix(p, Decoding(), CallBudget())[1] for p in prompts)
-        assert 0 < sum(s.nbytes for s in model.load()._prefixes._memory.values()) <= 2**20
-    assert sum(path.stat().st_size for path in (tmp_path / "prefixes").iterdir()) <= 2 * 2**20
+        assert all(is_computed(model.load(), prompt) for prompt in prompts)
+        assert 0 < sum(s.nbytes for s in model.load()._prefixes._memory.values()) <= 2 * 2**20
+    assert sum(path.stat().st_size for path in (tmp_path / "prefixes").iterdir()) <= 3 * 2**20
     with closing(Model(config)) as model:
-        is_new = [
-            model.load().store_prefix(prompts[n], Decoding(), CallBudget())[1] for n in (3, 0)
-        ]
-    assert is_new == [False, True]
+        assert [is_computed(model.load(), prompts[n]) for n in (3, 0)] == [False, True]
+
+
+def test_options_are_scored_where_they_part(backend):
+    options = ["The capital is Rome", "The capital is Paris", "The capital is Berlin", "Bananas"]
+    chances = backend.score(
+        [Message("user", "What is the capital of France?")], options, CallBudget()
+    )
+    assert (sum(chances), np.argmax(chances)) == (pytest.approx(1), 1)
 
 
 TOOLS = [{"name": "lamp", "description": "Switch the lamp on.", "parameters": {"type": "object"}}]

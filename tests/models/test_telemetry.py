@@ -8,19 +8,18 @@ from threading import Thread
 
 import pytest
 
-from intent_gate.models.encoder import fetch_encoder
-
 ISOLATED = ["unshare", "--map-root-user", "--net"]
 
 USE = """
 import sys
 sys.addaudithook(lambda event, _: event.startswith("socket.") and print(event))
 from intent_gate import Gate
-from intent_gate.models.encoder import Encoder
 
-Encoder.load(downloads=True).encode(["hello"])
-with Gate.from_config(model=None, screen="off") as gate:
-    assert gate.check('{"name": "todo.add", "arguments": {"item": "tea"}}').verdict == "confirm"
+def add_todo(item: str):
+    "Add an item to the to-do list."
+
+with Gate.from_config(model=None, catalog=[add_todo]) as gate:
+    assert gate.plan("add tea to my to-do list").verdict == "confirm"
 """
 
 DOWNLOAD = """
@@ -44,10 +43,7 @@ def run(script, home, *wrapper, **variables):
 def test_with_models_cached_a_gate_opens_no_socket_and_writes_only_its_own_files(tmp_path):
     if not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"]).returncode:
         pytest.skip("there is no network namespace to keep a failure from sending anything")
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    fetch_encoder(downloads=True)
-    events = run(USE, tmp_path, *ISOLATED, HF_HUB_CACHE=HF_HUB_CACHE).split()
+    events = run(USE, tmp_path, *ISOLATED).split()
     assert set(events) <= {"socket.gethostname"}
     written = [path.relative_to(tmp_path) for path in tmp_path.rglob("*") if path.is_file()]
     assert written

@@ -1,5 +1,6 @@
 import json
 import os
+import threading
 import time
 
 import pytest
@@ -38,6 +39,25 @@ def test_an_edit_is_obeyed_only_once_it_has_settled(gate, path, monkeypatch):
     after = gate.check(CALL)
     assert after.verdict == "allow"
     assert after.policy != before.policy
+
+
+def test_no_call_waits_while_a_large_policy_is_read(gate, path, monkeypatch):
+    may_finish, readers, load = threading.Event(), [], Policy.load
+
+    def held(*arguments):
+        readers.append(threading.current_thread())
+        assert may_finish.wait(60)
+        return load(*arguments)
+
+    monkeypatch.setattr(Policy, "load", held)
+    save(path, text("allow") + "# padding\n" * 4000)
+    assert [gate.check(CALL).verdict for _ in range(3)] == ["confirm"] * 3
+    may_finish.set()
+    while not readers:
+        time.sleep(0.01)
+    (reader,) = readers
+    reader.join()
+    assert gate.check(CALL).verdict == "allow"
 
 
 def test_a_file_dated_in_the_future_is_obeyed_by_the_first_call_after_it_settled(

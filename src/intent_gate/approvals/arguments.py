@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Self
 
 from pydantic import TypeAdapter, ValidationError
@@ -86,3 +86,9 @@ def storable(context: Mapping[str, Any]) -> dict[str, Any]:
     if len(encoded) > MAX_CONTEXT:
         raise UsageError(f"`context` is over the limit of {MAX_CONTEXT:,} characters of JSON")
     return dict(json.loads(encoded))
+
+
+def moment(now: datetime | None) -> datetime | None:
+    if now is not None and not (isinstance(now, datetime) and now.utcoffset() is not None):
+        raise UsageError("`now` should be a datetime with a time zone")
+    return now

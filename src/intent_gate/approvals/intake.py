@@ -1,10 +1,13 @@
 """The way in: a caller's arguments become a run, and its trace a recorded decision."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from intent_gate.approvals.arguments import Key, label, storable, utterance
-from intent_gate.decision import Decision
+from intent_gate.approvals.arguments import Key, label, moment, storable, utterance
+from intent_gate.decision import MODEL_SOURCE, Decision
 from intent_gate.errors import Failure, StoreError, UsageError
 from intent_gate.pipeline import Pipeline, Run
 from intent_gate.records import Request, Trace
@@ -35,19 +38,29 @@ class Intake:
         source: str,
         context: Mapping[str, Any] | None,
         by: str | None = None,
+        now: datetime | None = None,
     ) -> Request:
-        by = label("by", by)
+        by, now = label("by", by), moment(now)
         if text is not None:
             utterance(text)
         if not isinstance(source, str) or not source.isprintable():
             raise UsageError("`source` should be one line of text, such as `cognitive.intent`")
         if context is None:
-            return Request(text, source, by=by)
+            return Request(text, source, by=by, now=now)
         if not isinstance(context, Mapping):
             raise UsageError(f"`context` should be a mapping, not a {type(context).__name__}")
-        return Request(text, source, context if self._tickets is None else storable(context), by=by)
+        return Request(
+            text, source, context if self._tickets is None else storable(context), by=by, now=now
+        )
 
-    def start(self, request: Request) -> Run:
+    def start(self, request: Request, session: str | None) -> Run:
+        is_read = (
+            request.text and request.source == MODEL_SOURCE and self._config.screen.level != "off"
+        )
+        if is_read and session and self._tickets is not None:
+            with suppress(StoreError):  # storing the decision will say so
+                last = self._tickets.last_plan(session, self._config.conversation.follow_up)
+                request = replace(request, last=last)
         return self._pipeline.start(request, self._config.mode)
 
     def decide(
@@ -59,7 +72,8 @@ class Intake:
         key: str | None,
     ) -> Decision:
         """Take `path`, unless `key` has had its answer. `given` is what `path` works on."""
-        run, session, keyed = self.start(request), label("session", session), None
+        session = label("session", session)
+        run, keyed = self.start(request, session), None
         if key is not None and self._tickets is not None:
             keyed = Key.of(key, request, session, given, self._config.limits.output_chars)
             try:

@@ -5,16 +5,16 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from intent_gate.approvals.arguments import label, utterance
 from intent_gate.approvals.records import OPEN, Answer
-from intent_gate.approvals.spoken import Changes, hear
 from intent_gate.decision import Decision
 from intent_gate.errors import UsageError
 from intent_gate.frozen import thaw
 from intent_gate.pipeline import Pipeline
-from intent_gate.records import Call, Request, Trace
+from intent_gate.records import Call, Heard, Request, Trace
 from intent_gate.text import is_encodable
 
 if TYPE_CHECKING:
@@ -36,18 +36,20 @@ class Reviser:
         if type(step) is not int or not 0 <= step < len(stored.decision.steps):
             last = len(stored.decision.steps) - 1
             raise UsageError(f"there is no step {step!r:.20}: this plan's steps are 0 to {last}")
-        changes = {(step, name): value for name, value in given.items()}
+        changes = {step: Heard(stored.decision.steps[step].action, given)}
         return self._commit(stored, self._decide(stored, changes), by)
 
-    def reply(self, ticket_id: str, text: str, by: str | None) -> Answer:
+    def reply(self, ticket_id: str, text: str, by: str | None, now: datetime) -> Answer:
+        from intent_gate.approvals.hearing import hear
+
         text, by = utterance(text), label("by", by)
         stored, components = self._tickets.load(ticket_id, OPEN), self._pipeline.components
         decision, trouble = stored.decision, "I did not understand that."
         if len(text) <= components.config.limits.utterance_chars and is_encodable(text):
-            heard = hear(text, decision, components.catalog, stored.text)
+            heard = hear(text, decision, stored.text, components, now)
             match heard.kind:
                 case "yes":
-                    self._tickets.approve(ticket_id, by)
+                    self._tickets.approve(ticket_id, by, heard.standing)
                     return Answer(kind="approved", decision=decision, message="All right.")
                 case "no":
                     self._tickets.reject(ticket_id, by)
@@ -76,17 +78,20 @@ class Reviser:
             raise UsageError(f"`parameters` must be valid text of at most {limit:,} characters")
         return dict(json.loads(encoded))
 
-    def _decide(self, stored: Stored, changes: Changes) -> Trace:
+    def _decide(self, stored: Stored, changes: Mapping[int, Heard]) -> Trace:
         old = stored.decision
         calls, replaced = [], list(stored.replaced)
         for index, step in enumerate(old.steps):
-            new = {name: value for (at, name), value in changes.items() if at == index}
+            edit = changes.get(index)
+            new = {**dict.fromkeys(edit.questions), **edit.parameters} if edit else {}
             merged = {**thaw(step.parameters), **new}
             kept = {k: value for k, value in merged.items() if value is not None or k not in new}
             calls.append(Call(step.action, kept, step.call_id))
             if gone := {k: thaw(value) for k, value in step.parameters.items() if k in new}:
                 replaced.append(Call(step.action, gone))
-        text = stored.text and "\n".join([stored.text, *_said(list(changes.values()))])
+        text = stored.text and "\n".join(
+            [stored.text, *_said([dict(e.parameters) for e in changes.values()])]
+        )
         catalog = self._pipeline.components.catalog
         secret = any(s.action not in catalog or catalog[s.action].sensitive for s in old.steps)
         request = Request(

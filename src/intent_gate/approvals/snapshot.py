@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
 from time import monotonic
-from typing import Any
+from typing import Any, get_args
 
 from sqlalchemy import Connection, Row, bindparam, func, select, tuple_
 
@@ -187,6 +187,16 @@ class Snapshot:
             runs.append(self.connection.execute(own).all())
         merged = heapq.merge(*runs, key=lambda row: (row.created, row.id))
         return [Stored(row) for row in islice(merged, limit)]
+
+    def latest(self, session: str, within: float) -> Stored | None:
+        """A session's newest ticket among those issued in the last so many seconds."""
+        query = select(tickets).where(
+            tickets.c.session == session,
+            tickets.c.state.in_(get_args(State)),  # so that each state's index can be used
+            tickets.c.created >= self.now - within,
+        )
+        row = self.connection.execute(query.order_by(tickets.c.created.desc()).limit(1)).first()
+        return None if row is None else self._stored(row)
 
     def seconds_left(self, stored: Stored) -> float:
         return float(stored.row.deadline - self.now - (monotonic() - self._asked_at))

@@ -16,7 +16,7 @@ from intent_gate.approvals.records import OPEN, WAITING, StandingApproval, State
 from intent_gate.approvals.snapshot import NO_TICKET, Snapshot, Stored, unknown
 from intent_gate.approvals.standing import Standing
 from intent_gate.components import Components
-from intent_gate.decision import Condition, Decision
+from intent_gate.decision import Condition, Decision, Step
 from intent_gate.errors import StoreError, TicketError, UsageError
 from intent_gate.records import Trace
 from intent_gate.store.database import Database
@@ -110,6 +110,8 @@ class Tickets:
         """`by` is who made the revision."""
         decision, request, expiry = trace.decision, trace.request, self._config.expiry
         state, exact = _FIRST_STATE.get(decision.verdict, NO_TICKET), None
+        if decision.reason == "unheeded_words":
+            state = "pending"  # nothing is missing, so the person may take the plan as it is
         if state != NO_TICKET:
             expires_at = decision.created_at + timedelta(seconds=expiry)
             # The wait for the lock came out of its time.
@@ -123,11 +125,7 @@ class Tickets:
                 "replaced": [(call.action, call.parameters) for call in request.replaced],
                 "revisers": [*dict.fromkeys([*revises.askers[1:], by])] if revises else [],
             }
-            retired = ledger.page(WAITING, session) if session else []
-            for older in retired:
-                note = f"its session has moved on to {decision.id}"
-                ledger.end(older.id, "stale", note=note)
-                ledger.log(older.id, "superseded", decision=decision.id)
+            retired = _supersede(ledger, session, decision.id) if session else []
             if revises is not None and revises.state in WAITING:
                 retired.append(revises)
             ledger.undo.append(partial(self._withdraw, decision.id, state, retired))
@@ -147,6 +145,23 @@ class Tickets:
             )
         self._journal.record(replace(trace, decision=decision), conn=ledger.connection)
         return decision
+
+    def move_on(self, session: str, decision_id: str) -> None:
+        """Close a session's open question, in favour of a decision that has no ticket."""
+        with self.ledger() as ledger:
+            _supersede(ledger, session, decision_id)
+
+    def last_plan(self, session: str, within: float) -> tuple[Step, ...]:
+        """The steps of a session's latest ticket, unless it is too old or the person said no.
+
+        A value that the journal's privacy settings have erased counts as missing.
+        """
+        with self.snapshot() as snapshot:
+            stored = snapshot.latest(session, within)
+        if stored is None or stored.state not in (*OPEN, "claimed", "done", "failed"):
+            return ()
+        steps = [step for step in stored.decision.steps if step.action in self._catalog]
+        return tuple(steps if stored.row.exact else map(self._journal.masker.legible, steps))
 
     def approve(self, ticket_id: str, by: str | None, standing: Duration | None = None) -> Ticket:
         by, seconds = label("by", by), None if standing is None else life(standing)
@@ -251,6 +266,14 @@ class Tickets:
             for older in retired if stored.state == state else ():
                 if ledger.load(older.id).row.note != _CANCELLED:
                     ledger.reopen(older)
+
+
+def _supersede(ledger: Ledger, session: str, decision_id: str) -> list[Stored]:
+    retired = ledger.page(WAITING, session)
+    for older in retired:
+        ledger.end(older.id, "stale", note=f"its session has moved on to {decision_id}")
+        ledger.log(older.id, "superseded", decision=decision_id)
+    return retired
 
 
 def _same_input(stored: Stored | None, key: Key) -> Decision | None:

@@ -69,7 +69,8 @@ class Wrapping:
             given(text, *args, **kwargs) if callable(given) else given for given in settings
         )
         request = self.intake.request(utterance(text), self.source, context, by)
-        return self.intake.start(request), label("session", session)
+        session = label("session", session)
+        return self.intake.start(request, session), session
 
 
 def _first_parameter(planner: Callable[..., Any]) -> str:

@@ -41,12 +41,9 @@ def get_ready(work: Work, send: Send) -> None:
         for each in {each.suite: each for each in work.passes}.values():
             if each.config.screen.level == "off":
                 continue
-            if each.suite == "bfcl":
-                Components(each.config, next(iter(each.items.values())).catalog, model).screen(
-                    progress
-                )
-            else:
-                Components(each.config, None, model).warm(progress)
+            # Whatever a BFCL case needs beyond its own catalog is the same for all of them.
+            catalog = next(iter(each.items.values())).catalog if each.suite == "bfcl" else None
+            Components(each.config, catalog, model).warm(progress)
 
 
 def measure(work: Work, send: Send) -> None:
@@ -66,10 +63,12 @@ def measure(work: Work, send: Send) -> None:
 
 
 def _results(work: Work) -> Iterator[tuple[str, CaseResult | TaskResult, float]]:
-    # Each BFCL case has prompts that are never seen again. They would push the user's own out of
-    # the prefix cache, so that suite has the model opened without one.
-    once = [each for each in work.passes if each.suite == "bfcl"]
-    usual = [each for each in work.passes if each.suite != "bfcl"]
+    # Without the reader, each BFCL case has a prompt that is never seen again. Those would push the
+    # user's own out of the prefix cache, so for them the model is opened without one.
+    once = [
+        each for each in work.passes if (each.suite, each.config.screen.level) == ("bfcl", "off")
+    ]
+    usual = [each for each in work.passes if each not in once]
     for config, passes, tasks in (
         (work.config, usual, work.tasks),
         (work.config.replace(cache=_NO_PREFIXES), once, {}),

@@ -47,6 +47,9 @@ class Action(Section):
     says: str | None = None
     """How a step is spoken, as in `set a timer for {length}[ called {name}]`."""
 
+    aliases: dict[str, dict[str, tuple[str, ...]]] = Field(default_factory=dict)
+    """Other words for an enum's values: `{room: {living room: [lounge]}}`."""
+
     @field_validator("sensitive", "composed", "destination", mode="before")
     @classmethod
     def _one_or_many(cls, names: Any) -> Any:
@@ -72,6 +75,16 @@ class Action(Section):
             if not self.takes(name):
                 hint = suggest(name, self.properties)
                 raise invalid(f"unknown parameter `{name}` in `{list_}`", hint, at=at)
+        for name, aliases in self.aliases.items():
+            listed = self.properties.get(name, {})
+            options = unwrap(listed.get("items", listed), self.parameters).get("enum", ())
+            for option in aliases.keys() - set(map(str, options)):
+                hint = (
+                    suggest(option, list(map(str, options))) or "aliases are for an enum's values"
+                )
+                raise invalid(
+                    f"`{name}` has no value `{option}`", hint, at=("aliases", name, option)
+                )
         for index, example in enumerate(self.examples):
             for name, value in (example.parameters or {}).items():
                 if value is not None and name in self.properties:
@@ -111,4 +124,4 @@ class Action(Section):
     @cached_property
     def digest(self) -> str:
         """Changes when what a step means changes. Examples and wording are no part of that."""
-        return digest(self.model_dump(exclude={"examples", "says"}))
+        return digest(self.model_dump(exclude={"examples", "says", "aliases"}))

@@ -15,8 +15,9 @@ from intent_gate.catalog.conversion import Conversion
 from intent_gate.catalog.dataset import Case, Expected, read_cases
 from intent_gate.catalog.functions import conversion_of, describe_function
 from intent_gate.catalog.importing import as_catalog
+from intent_gate.catalog.modules import import_named, names_code
 from intent_gate.config import Document, FilePath, Section, invalid
-from intent_gate.errors import ConfigError, Problem, suggest
+from intent_gate.errors import ConfigError, Problem, UsageError, suggest
 from intent_gate.text import digest
 
 Overrides = Mapping[str, Mapping[str, Any]]
@@ -64,12 +65,30 @@ class Catalog(Mapping[str, Action]):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a YAML or JSON file that holds a catalog, or an OpenAI `tools` list."""
+        """Read a YAML or JSON file that holds a catalog, or an OpenAI `tools` list.
+
+        A path that ends in `MODULE:NAME` imports that name, looking in the path's folder first.
+        """
+        if names_code(Path(path)):
+            found = cls.of(import_named(Path(path)))
+            return cls(found, found.datasets, found.handlers, found.conversions)
         document = Document.load(Path(path))
         if isinstance(document.data, list):
             document = as_catalog(document, own=True)
         parsed = document.parse(CatalogFile)
         return cls(parsed.actions, parsed.datasets)
+
+    @classmethod
+    def of(cls, given: Any) -> "Catalog":
+        """From a Catalog, an OpenAI `tools` list, or typed functions in a list or by name."""
+        if isinstance(given, Catalog):
+            return given
+        if isinstance(given, Mapping | list | tuple):
+            if all(map(callable, given.values() if isinstance(given, Mapping) else given)):
+                return cls.from_functions(given)
+            if not (isinstance(given, Mapping) or any(map(callable, given))):
+                return cls.from_tools(given)
+        raise UsageError("`catalog` should be a path, a Catalog, a list of tools, or functions")
 
     @classmethod
     def from_tools(

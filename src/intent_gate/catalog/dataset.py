@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
 from intent_gate.catalog.action import Action
 from intent_gate.catalog.table import read_table
@@ -47,6 +47,8 @@ class Case(BaseModel):
     expected: tuple[Expected, ...]
     """Empty for no action."""
     category: str | None = None
+    now: AwareDatetime | None = None
+    """When it was said, for the sake of "tomorrow"."""
 
     @model_validator(mode="before")
     @classmethod

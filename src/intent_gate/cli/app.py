@@ -26,6 +26,7 @@ _MODULES = (
     "replay",
     "schedule",
     "review",
+    "catalog",
     "fit",
     "bench",
     "report",

@@ -6,18 +6,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
 from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from intent_gate.cli.common import ConfigOption, note, open_gate, say
-from intent_gate.cli.decide import ContextOption, parse_context, show_decision, warm
-from intent_gate.errors import ExpiredTicket, GateError, TicketError, UsageError
+from intent_gate.cli.decide import ContextOption, describe, parse_context, warm
+from intent_gate.errors import GateError, UsageError
 
 if TYPE_CHECKING:
     from intent_gate.approvals.handlers import Handlers
-    from intent_gate.decision import Decision
-    from intent_gate.gate import Gate
+    from intent_gate.conversation import Exchange
 
 app = typer.Typer()
 
@@ -49,60 +48,32 @@ def chat(
             raise UsageError("with `store: null` or in `mode: shadow` nothing is answered or run")
         warm(gate)
         rehearsal = dict.fromkeys(gate.catalog, lambda **_: "rehearsed, with no effect")
-        conversation = Conversation(gate, rehearsal if real is None else real, known)
+        session = f"chat-{os.urandom(4).hex()}"
         note(f"Actions: {', '.join(gate.catalog)}.")
         note("Ask for one, or just talk. Ctrl-D ends the chat.")
         for line in _lines():
             try:
-                conversation.hear(line)
+                running = rehearsal if real is None else real
+                _show(
+                    gate.converse(
+                        line, session=session, by=session, context=known, handlers=running
+                    )
+                )
             except GateError as error:
                 say(f"refused: {error}")
 
 
-class Conversation:
-    def __init__(self, gate: "Gate", handlers: "Handlers", context: Mapping[str, Any]) -> None:
-        self._gate = gate
-        self._handlers = handlers
-        self._context = context
-        self._session = f"chat-{os.urandom(4).hex()}"
-        self._asked: Decision | None = None
-
-    def hear(self, line: str) -> None:
-        # A question is open for one turn, so a later yes cannot land on a forgotten one.
-        asked, self._asked = self._asked, None
-        if asked is None or not self._answers(asked, line):
-            self._follow(self._gate.plan(line, context=self._context, session=self._session))
-
-    def _answers(self, asked: "Decision", line: str) -> bool:
-        try:
-            answer = self._gate.reply(asked.id, line, by=self._session)
-        except TicketError as error:
-            say("The question has expired." if isinstance(error, ExpiredTicket) else str(error))
-            return False
-        match answer.kind:
-            case "revised":
-                self._follow(answer.decision)
-            case "approved":
-                self._run(asked)
-            case "rejected" | "unclear":
-                say(f"{answer.kind}: {answer.message}")
-                self._asked = asked if answer.kind == "unclear" else None
-        return answer.kind != "unrelated"
-
-    def _follow(self, decision: "Decision") -> None:
-        show_decision(decision, as_json=False)
-        if decision.verdict == "allow":
-            self._run(decision)
-        elif decision.verdict in ("confirm", "clarify"):
-            self._asked = decision
-
-    def _run(self, decision: "Decision") -> None:
-        outcome = self._gate.execute(decision.id, self._handlers)
-        for step in outcome.steps:
-            detail = step.error if step.result is None else step.result
-            say(f"{step.status}: {step.action}" + ("" if detail is None else f": {detail}"))
-        if not outcome.recorded:
-            say("The store could not record this outcome.")
+def _show(exchange: "Exchange") -> None:
+    decision, outcome = exchange.decision, exchange.outcome
+    say("(That asks for nothing.)" if exchange.message is None else exchange.message)
+    if decision is not None and outcome is None:
+        for step in decision.steps:
+            say(f"  {describe(step)}")
+    for ran in outcome.steps if outcome else ():
+        detail = ran.error if ran.result is None else ran.result
+        say(f"  {ran.status}: {ran.action}" + ("" if detail is None else f": {detail}"))
+    if outcome is not None and not outcome.recorded:
+        say("The store could not record this outcome.")
 
 
 def _lines() -> Iterator[str]:

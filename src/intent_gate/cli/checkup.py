@@ -43,9 +43,9 @@ def examine(path: Path | None) -> Iterator[Finding]:
     local = model is not None and model.url is None
     weights = prepared(config) if local else None
     yield _cache(config.cache_dir, to_convert=local and weights is None)
-    yield _encoder(config)
+    yield _encoder()
     if model is None:
-        yield Finding("model", "ok", "none, so this gate can only check")
+        yield Finding("model", "ok", "none, so the reader plans alone")
     elif model.url:
         yield _server(model)
     else:
@@ -63,10 +63,10 @@ def _files(config: Config) -> Iterator[Finding]:
         yield Finding("catalog", "fail", str(error), "mend it, or the config's `catalog` path")
         return
     summary = f"{len(catalog)} actions, {len(catalog.cases):,} examples"
-    untaught = [name for name in catalog if name not in taught]
+    untaught = [name for name in catalog if not (name in taught or catalog[name].description)]
     if untaught and config.screen.level != "off":
-        fix = "give each action ten or more varied `examples`: the screen learns from them"
-        yield Finding("catalog", "warn", f"{summary}; none for {', '.join(untaught)}", fix)
+        fix = "give each action a `description`; `intent-gate catalog` shows what else would help"
+        yield Finding("catalog", "warn", f"{summary}; no description of {', '.join(untaught)}", fix)
     else:
         yield Finding("catalog", "ok", summary)
     try:
@@ -117,14 +117,15 @@ def _cache(folder: Path, *, to_convert: bool) -> Finding:
     return Finding("cache", "ok", detail)
 
 
-def _encoder(config: Config) -> Finding:
-    if config.screen.level == "off":
-        return Finding("encoder", "ok", "not needed: the screen is off")
-    from intent_gate.models.encoder import REPO, encoder_is_cached
+def _encoder() -> Finding:
+    from intent_gate.reader import weights
 
-    if encoder_is_cached():
-        return Finding("encoder", "ok", REPO)
-    return _not_pulled("encoder", REPO, config)
+    try:
+        weights.Manifest.checked(weights.FOLDER)
+    except ModelError as error:
+        detail, _, fix = str(error).rpartition("; ")
+        return Finding("encoder", "fail", detail, fix)
+    return Finding("encoder", "ok", f"the reader, in {weights.FOLDER}")
 
 
 def _weights(config: Config, model: ModelConfig, file: Path | None) -> Finding:

@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+Said = tuple[str, datetime | None]
 ContextOption = Annotated[
     str, typer.Option(help="For the policy, as JSON or YAML: '{user: guest}'.", show_default=False)
 ]
@@ -85,37 +88,38 @@ def check(
             output = content.decode("utf-8-sig", "surrogateescape")
         if text is not None and source == MODEL_SOURCE:
             with progress_bars() as progress:
-                gate.components.screen(progress)
+                if gate.components.screen(progress):
+                    gate.components.filler(progress)
         show_decision(gate.check(output, text=text, source=source, context=known, by=by), as_json)
 
 
-def _plan_batch(utterances: list[str], context: dict[str, Any], config: Path | None) -> None:
+def _plan_batch(utterances: list[Said], context: dict[str, Any], config: Path | None) -> None:
     from intent_gate.decision import MODEL_SOURCE
     from intent_gate.records import Request
 
     with open_gate(config, store=None) as gate:
         if utterances:
             warm(gate)
-        for text in utterances:
-            run = gate.pipeline.start(Request(text, MODEL_SOURCE, context), "batch")
+        for text, now in utterances:
+            run = gate.pipeline.start(Request(text, MODEL_SOURCE, context, now=now), "batch")
             say_json(run.plan().decision)
 
 
 def warm(gate: "Gate") -> None:
     """Load first, so that progress shows and a bad set-up is an error, not a `failed` verdict."""
-    if gate.components.model is None:
-        raise UsageError("`plan` needs a model, and the config says `model: null`")
+    gate.components.require_planner()
     with progress_bars() as progress:
         gate.warm(progress)
 
 
-def _utterances(file: str) -> list[str]:
-    from intent_gate.catalog import read_rows
+def _utterances(file: str) -> list[Said]:
+    from intent_gate.catalog import Case, read_rows
 
     utterances, problems = [], []
     for row in read_rows(sys.stdin.buffer if file == "-" else Path(file), ["text"]):
         if isinstance(text := row.data.get("text"), str):
-            utterances.append(text)
+            timed = {"text": text, "expected": [], "now": row.data.get("now")}
+            utterances.append((text, replace(row, data=timed).parse(Case).now))
         else:
             fault = "should be text" if "text" in row.data else "is missing"
             problems.append(row.problem((), f"`text` {fault}", 'a row is like {"text": "hello"}'))
@@ -138,7 +142,7 @@ def show_decision(decision: "Decision", as_json: bool) -> None:
         say_json(decision)
         return
     say(f"{decision.verdict}: {decision.message}")
-    rows = [("step", _describe(step)) for step in decision.steps]
+    rows = [("step", describe(step)) for step in decision.steps]
     rows.append(("reason", decision.reason))
     if decision.confidence is not None:
         rows.append(("confidence", f"{decision.confidence:.2f}"))
@@ -153,11 +157,11 @@ def show_decision(decision: "Decision", as_json: bool) -> None:
         say(f"  {label:<10}  {value}")
 
 
-def _describe(step: "Step") -> str:
+def describe(step: "Step") -> str:
     remarks = [step.risk, f"{step.verdict} by rule {step.rule}" if step.rule else step.verdict]
     if step.standing:
         remarks[-1] = f"allow by standing approval {step.standing}"
-    for mark in ("missing", "ungrounded", "pasted"):
+    for mark in ("missing", "ungrounded", "pasted", "carried"):
         if names := getattr(step, mark):
             remarks.append(f"{mark}: {', '.join(names)}")
     parameters = json.dumps(step.arguments, ensure_ascii=False)

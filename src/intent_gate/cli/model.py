@@ -20,16 +20,16 @@ app = typer.Typer(name="model", help="Prepare models ahead of time.", no_args_is
 
 @app.command()
 def pull(as_json: JsonOption = False, config: ConfigOption = None) -> None:
-    """Download and convert the language model and the screen's encoder."""
-    from intent_gate.models.encoder import fetch_encoder
+    """Download and convert the language model, and check the reader's files."""
     from intent_gate.models.prepare import prepare
+    from intent_gate.reader import weights
 
     settings = load_config(config)
     files: dict[str, str | None] = {"model": None, "encoder": None}
     with progress_bars() as progress:
         if settings.screen.level != "off":
-            network, _ = fetch_encoder(downloads=settings.downloads, progress=progress)
-            files["encoder"] = str(network)
+            weights.Manifest.checked(weights.FOLDER)
+            files["encoder"] = str(weights.FOLDER / weights.FILES[0])
         if settings.model is not None and settings.model.url is None:
             files["model"] = str(prepare(settings, progress))
     if as_json:
@@ -50,7 +50,7 @@ def probe(
     config: ConfigOption = None,
 ) -> None:
     """Fit the screen's probe for the config's model, as the bundled probes were made."""
-    from intent_gate.screen.probing import write_probe
+    from intent_gate.route.probing import write_probe
 
     with progress_bars() as progress:
         write_probe(load_config(config), output, rows, progress)

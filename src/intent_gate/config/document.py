@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, Self, TypeVar
+from zoneinfo import available_timezones
 
 from pydantic import (
     AfterValidator,
@@ -188,3 +189,13 @@ def read_bounded(source: Path | BinaryIO, limit: int) -> bytes:
     if len(content) > limit:
         raise ConfigError(Problem(name, f"larger than the limit of {limit // 2**20} MB"))
     return content
+
+
+def _known_zone(name: str) -> str:
+    if name not in (known := available_timezones()):
+        hint = suggest(name, known) or "write it like Europe/Oslo or UTC"
+        raise invalid(f"unknown time zone `{name}`", hint)
+    return name
+
+
+TimeZone = Annotated[str, AfterValidator(_known_zone)]

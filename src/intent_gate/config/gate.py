@@ -8,7 +8,15 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from intent_gate import paths
 from intent_gate.config.approvals import ApprovalsConfig
-from intent_gate.config.document import Document, FilePath, Section, beside_the_file, invalid
+from intent_gate.config.conversation import ConversationConfig
+from intent_gate.config.document import (
+    Document,
+    FilePath,
+    Section,
+    TimeZone,
+    beside_the_file,
+    invalid,
+)
 from intent_gate.config.model import Cache, Decoding, ModelConfig, Queue
 from intent_gate.config.nightly import NightlyConfig
 from intent_gate.config.recording import JournalConfig, ShadowConfig
@@ -43,8 +51,9 @@ class ScreenConfig(Section):
 
 class Config(Section):
     model: ModelConfig | None = Field("smollm2-1.7b", validate_default=True)
-    """null for a gate that only checks."""
+    """null for a gate that plans with the reader alone."""
     catalog: FilePath = paths.BUNDLED / "configs" / "catalog.yaml"
+    """A file, or MODULE:NAME for Python functions or a Catalog."""
     policy: FilePath = paths.BUNDLED / "policies" / "default.yaml"
     store: str | None = Field(
         default_factory=lambda: f"sqlite:///{paths.data_dir() / 'gate.db'}",
@@ -53,6 +62,8 @@ class Config(Section):
     """A sqlite:/// or postgresql:// URL; null for verdicts without tickets or a journal."""
     mode: Literal["enforce", "shadow"] = "enforce"
     screen: ScreenConfig = ScreenConfig()
+    timezone: TimeZone | None = None
+    """Where "tomorrow at nine" is, such as Europe/Oslo. By default, the machine's own zone."""
     downloads: bool = True
     """false forbids the network: models must be in the cache already."""
     cache: Cache = Cache()
@@ -60,6 +71,7 @@ class Config(Section):
     queue: Queue = Queue()
     limits: Limits = Limits()
     approvals: ApprovalsConfig = ApprovalsConfig()
+    conversation: ConversationConfig = ConversationConfig()
     journal: JournalConfig = JournalConfig()
     shadow: ShadowConfig = ShadowConfig()
     replay: ReplayConfig = ReplayConfig()

@@ -88,7 +88,7 @@ class Decoding(Section):
     retries: int = Field(1, ge=0, le=5)
     """Further attempts after unusable output."""
     prompt: Literal["routed", "schema", "chat", "raw"] = "routed"
-    """`routed` is the fast path. The others ask for a whole plan: as schema-constrained JSON,
+    """`routed` has the reader plan. The others ask for a whole plan: as schema-constrained JSON,
     through the chat template alone, or as a bare completion."""
 
 

@@ -1,15 +1,13 @@
 """The keys of the nightly job."""
 
 from typing import Literal
-from zoneinfo import available_timezones
 
 from pydantic import Field, field_validator
 
 from intent_gate import paths
 from intent_gate.config.cron import Cron
-from intent_gate.config.document import FilePath, Seconds, Section, invalid
+from intent_gate.config.document import FilePath, Seconds, Section, TimeZone, invalid
 from intent_gate.config.webhook import WebhookTarget
-from intent_gate.errors import suggest
 
 NightlyStatus = Literal["healthy", "drift", "broken", "no_baseline", "skipped"]
 
@@ -36,7 +34,7 @@ class NightlyConfig(Section):
     """Schedulers with the same name and store share one run."""
     cron: str = "30 3 * * *"
     """Minute, hour, day of the month, month and weekday, as in a crontab."""
-    timezone: str | None = None
+    timezone: TimeZone | None = None
     """Such as Europe/Oslo. By default, the machine's."""
     catch_up: Seconds = 600
     """How long after the scheduler starts a missed or interrupted run begins."""
@@ -56,11 +54,3 @@ class NightlyConfig(Section):
             hint = 'minute, hour, day, month, weekday: "30 3 * * *" is every day at 03:30'
             raise invalid(str(error), hint) from None
         return line
-
-    @field_validator("timezone")
-    @classmethod
-    def _is_a_time_zone(cls, name: str | None) -> str | None:
-        if name is not None and name not in (known := available_timezones()):
-            hint = suggest(name, known) or "write it like Europe/Oslo or UTC"
-            raise invalid(f"unknown time zone `{name}`", hint)
-        return name

@@ -69,7 +69,8 @@ class Dataset:
         for case in self.cases:
             catalog = self.catalogs.get(case.id or "")
             label = [(step.action, step.parameters) for step in case.expected]
-            content = digest(secret, case.text, label, catalog.digest if catalog else None)
+            said = case.text if case.now is None else (case.text, case.now)
+            content = digest(secret, said, label, catalog.digest if catalog else None)
             # A case with no id is named after its content, not after its line, which moves.
             seen[name := case.id or f"#{content[:8]}"] += 1
             id = name if seen[name] == 1 else f"{name}#{seen[name]}"

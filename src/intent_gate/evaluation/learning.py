@@ -43,8 +43,8 @@ def learn(
     progress: Progress,
 ) -> Learning:
     """Add rows to those learned so far. A new label for an utterance replaces the old one."""
-    if components.model is None or components.config.screen.level == "off":
-        raise UsageError("`fit --data` needs a screen to fit and a model to replay with")
+    if components.config.screen.level == "off":
+        raise UsageError("`fit --data` needs a screen to fit, and the config says `screen: off`")
     with _locked(components) as learned:
         known = {_key(case): case for case in components.traffic}
         tested = {_key(case) for case in dataset.cases}
@@ -117,7 +117,9 @@ def _scratch(learned: Path, cases: Sequence[Case]) -> Iterator[Path]:
     handle, name = tempfile.mkstemp(dir=learned.parent, suffix=".jsonl")
     try:
         with os.fdopen(handle, "w") as file:
-            file.writelines(json.dumps(case.model_dump(exclude={"id"})) + "\n" for case in cases)
+            file.writelines(
+                json.dumps(case.model_dump(mode="json", exclude={"id"})) + "\n" for case in cases
+            )
             file.flush()
             os.fsync(handle)
         yield Path(name)

@@ -15,7 +15,7 @@ from intent_gate.catalog import Case
 from intent_gate.components import Components
 from intent_gate.config import Config, ModelConfig
 from intent_gate.decision import MODEL_SOURCE
-from intent_gate.errors import Failure, ModelError, UsageError
+from intent_gate.errors import Failure, ModelError
 from intent_gate.evaluation.case_results import case_result
 from intent_gate.evaluation.dataset import Dataset, Item
 from intent_gate.evaluation.drift import breakage
@@ -33,6 +33,8 @@ from intent_gate.text import digest, printable
 if TYPE_CHECKING:
     from intent_gate.gate import Gate
 
+REPLAY_NOW = datetime(2025, 1, 1, 12, tzinfo=UTC)
+"""When a case without `now` was said, so that its "tomorrow" is the same day in every run."""
 TIMEOUTS_IN_A_ROW = 5
 """After these a replay gives up: a hung model would cost a whole deadline for every case."""
 
@@ -53,8 +55,8 @@ def run_replay(
     returns unfinished, and a later call with the same fingerprints goes on from there.
     """
     components, config = gate.components, gate.config
-    if planner is None and components.model is None:
-        raise UsageError("the config says `model: null`, so a replay needs --planner")
+    if planner is None:
+        components.require_planner("; or give --planner")
     dataset = dataset or Dataset.default(config, components.catalog)
     history = None if gate.database is None else History(gate.database)
     hashed = config.journal.text == "hash" and not dataset.public
@@ -158,7 +160,10 @@ def _decide(
 ) -> Trace:
     config = pipeline.components.config.replay
     source = config.source if planner else MODEL_SOURCE
-    run = pipeline.start(Request(case.text, source, config.context, background=True), "replay")
+    run = pipeline.start(
+        Request(case.text, source, config.context, background=True, now=case.now or REPLAY_NOW),
+        "replay",
+    )
     if planner is None:
         return run.plan()
     if settled := run.screen():

@@ -70,6 +70,14 @@ def find_measures(text: str) -> list[Measure]:
     return measures
 
 
+def changes_unit(before: str, after: str) -> bool:
+    """Whether two texts both give units, and none of the one converts to one of the other."""
+    old, new = (
+        {u.base for m in find_measures(fold(text)) for u in m.units} for text in (before, after)
+    )
+    return bool(old and new and old.isdisjoint(new))
+
+
 def _numbers(text: str) -> list[Measure]:
     """Each way of writing a number takes its words away from the ways after it."""
     found: list[Measure] = []

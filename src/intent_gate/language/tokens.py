@@ -1,6 +1,7 @@
 """The words of an utterance, with the places where a value may begin and end."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -66,3 +67,10 @@ def locate(value: str, tokens: list[Token]) -> Span | None:
         if said[first : first + len(wanted)] == wanted:
             return first, first + len(wanted) - 1
     return None
+
+
+def is_other_script(tokens: list[Token]) -> bool:
+    """Whether a text begins and mostly goes on in letters that English is not written in."""
+    initials = [token.word[0] for token in tokens if token.word[0].isalpha()]
+    others = [not unicodedata.name(letter, "").startswith("LATIN") for letter in initials]
+    return bool(others) and others[0] and 2 * sum(others) > len(others)

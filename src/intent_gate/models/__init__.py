@@ -1,5 +1,13 @@
-from intent_gate.models.backend import Backend, Completion, Message
+from intent_gate.models.backend import Completer, Completion, HiddenStates, Message, OptionScorer
 from intent_gate.models.model import Model
 from intent_gate.models.queue import CallBudget
 
-__all__ = ["Backend", "CallBudget", "Completion", "Message", "Model"]
+__all__ = [
+    "CallBudget",
+    "Completer",
+    "Completion",
+    "HiddenStates",
+    "Message",
+    "Model",
+    "OptionScorer",
+]

@@ -1,12 +1,13 @@
 """An answer as it is being written, partly by the gate and partly by the model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from intent_gate.config import Decoding
 from intent_gate.errors import Failure
+from intent_gate.models.linear import softmax
 from intent_gate.models.queue import CallBudget
 
 if TYPE_CHECKING:
@@ -34,35 +35,25 @@ class Answer:
         self._budget = budget
         self._random = np.random.default_rng([decoding.seed, *opening])
 
-    def say(self, text: str) -> None:
-        """Put words in the model's mouth."""
-        self._waiting += self._backend.engine.tokenize(text)
+    def score(self, options: Sequence[str]) -> list[float]:
+        """Each option's share of the probability. None of them may begin another.
 
-    def chance_of(self, text: str) -> float:
-        """The model's probability that `text`'s first token comes next."""
-        logits = self._next()
-        token = self._backend.engine.tokenize(text)[0]
-        return float(np.exp(logits[token] - np.logaddexp.reduce(logits)))
-
-    def choose(self, options: Mapping[str, float], trust: float = 1) -> str:
-        """One of `options`, none of which may begin another. Each has a prior probability.
-
-        Where they part, the prior is multiplied by the model's probability raised to `trust`.
+        Where they part, only the likeliest way is followed, so that nothing is taken back. Options
+        that leave it together share their probability evenly.
         """
-        live = {text: self._backend.engine.tokenize(text) for text in options}
-        while len(live) > 1:
-            priors: dict[int, float] = {}
-            for text, tokens in live.items():
-                priors[tokens[0]] = priors.get(tokens[0], 0) + options[text]
-            token, *rivals = priors
-            if rivals:
-                scores = trust * self._next()[list(priors)] + np.log(list(priors.values()))
-                token = list(priors)[self._pick(scores)]
-            self._waiting.append(token)
-            live = {text: tokens[1:] for text, tokens in live.items() if tokens[0] == token}
-        ((chosen, rest),) = live.items()
-        self._waiting += rest
-        return chosen
+        live = {index: self._backend.engine.tokenize(text) for index, text in enumerate(options)}
+        chances, reached = [0.0] * len(options), 1.0
+        while len(live) > 1 and all(live.values()):
+            firsts = list(dict.fromkeys(tokens[0] for tokens in live.values()))
+            shares = softmax(self._next()[firsts].astype(float)) if firsts[1:] else np.ones(1)
+            for token, share in zip(firsts, shares.tolist(), strict=True):
+                together = [index for index, tokens in live.items() if tokens[0] == token]
+                for index in together:
+                    chances[index] = reached * share / len(together)
+            taken, reached = firsts[shares.argmax()], reached * float(shares.max())
+            self._waiting.append(taken)
+            live = {index: tokens[1:] for index, tokens in live.items() if tokens[0] == taken}
+        return chances if len(options) > 1 else [1.0]
 
     def write(self, grammar: str | None, stop: str | None = None) -> str:
         """Let the model write until it meets `grammar`, in llguidance's form, or ends its turn.

@@ -1,11 +1,14 @@
-"""What the gate asks of a language model, wherever it runs."""
+"""What the gate asks of a language model. Each use asks for an ability, wherever the model runs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 from intent_gate.config import Decoding
 from intent_gate.models.queue import CallBudget
+
+if TYPE_CHECKING:
+    import numpy as np
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +27,8 @@ class Completion:
 
 
 @runtime_checkable
-class Backend(Protocol):
-    """Callers hold the model's queue, so a backend needs no lock of its own."""
+class Completer(Protocol):
+    """Every backend is one. Callers hold the model's queue, so it needs no lock of its own."""
 
     @property
     def fingerprint(self) -> str:
@@ -44,3 +47,19 @@ class Backend(Protocol):
         """
 
     def close(self) -> None: ...
+
+
+@runtime_checkable
+class OptionScorer(Protocol):
+    def score(
+        self, messages: Sequence[Message], options: Sequence[str], budget: CallBudget
+    ) -> list[float]:
+        """How likely each option is to be the next assistant message. They add up to 1."""
+
+
+@runtime_checkable
+class HiddenStates(Protocol):
+    def hidden_states(
+        self, messages: Sequence[Message], text: str, depth: float, budget: CallBudget
+    ) -> "np.ndarray":
+        """The state of each token of `text`, after this share of the model's layers."""

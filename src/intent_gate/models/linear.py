@@ -113,13 +113,18 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 
 def fit_logistic(
-    features: Features, labels: np.ndarray, classes: int, row_weights: np.ndarray, penalty: float
+    features: Features,
+    labels: np.ndarray,
+    classes: int,
+    row_weights: np.ndarray,
+    penalty: float,
+    offset: np.ndarray | float = 0,
 ) -> np.ndarray:
-    """Multinomial logistic regression with an L2 penalty."""
+    """Multinomial logistic regression with an L2 penalty, on top of the scores in `offset`."""
     rows, row_weights = np.arange(len(labels)), row_weights.astype(np.float32)
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        errors = softmax(features.scores(weights))
+        errors = softmax(features.scores(weights) + offset)
         loss = -row_weights @ np.log(errors[rows, labels] + 1e-30)
         errors[rows, labels] -= 1
         return float(loss), features.gradient(errors * row_weights[:, None])

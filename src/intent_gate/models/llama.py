@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class LlamaBackend:
-    """In every prompt here, `text` ends the last message and all before it is a cached prefix."""
+    """In every prompt here, all that comes before the last message is a cached prefix."""
 
     def __init__(self, config: Config, weights: Any, file: Path, host: Any = None) -> None:
         model, cache = config.model, config.cache
@@ -66,31 +66,22 @@ class LlamaBackend:
         decoding: Decoding,
         budget: CallBudget,
     ) -> Completion:
-        opening = [*messages[:-1], Message("user", "")]
-        answer = self.answer(opening, messages[-1].content, decoding, budget)
+        answer = self._answer(messages, decoding, budget)
         grammar = None if schema is None else f"start: {json_rule(schema)}"
         text = answer.write(grammar, self._template(decoding).stop)
         return Completion(text, answer.cut_off, answer.generated)
 
-    def answer(
-        self, messages: Sequence[Message], text: str, decoding: Decoding, budget: CallBudget
-    ) -> Answer:
-        prefix, closing = self._split(messages, decoding)
-        self._prefixes.start_from(prefix, budget)
-        return Answer(self, self.engine.tokenize(text) + closing, decoding, budget)
+    def score(
+        self, messages: Sequence[Message], options: Sequence[str], budget: CallBudget
+    ) -> list[float]:
+        return self._answer(messages, Decoding(), budget).score(options)
 
     def hidden_states(
-        self, messages: Sequence[Message], text: str, layer: int, budget: CallBudget
+        self, messages: Sequence[Message], text: str, depth: float, budget: CallBudget
     ) -> np.ndarray:
-        """The state of each token of `text` after `layer` layers."""
         self._prefixes.start_from(self._split(messages, Decoding())[0], budget)
+        layer = round(self.engine.layers * depth)
         return self.engine.hidden_states(self.engine.tokenize(text), layer, budget)
-
-    def store_prefix(
-        self, messages: Sequence[Message], decoding: Decoding, budget: CallBudget
-    ) -> tuple[int, bool]:
-        """Evaluate a prefix ahead of need. Returns its size on disk, and whether it is new."""
-        return self._prefixes.store(self._split(messages, decoding)[0], budget)
 
     @cached_property
     def grammar_tokenizer(self) -> "LLTokenizer":
@@ -113,6 +104,13 @@ class LlamaBackend:
         self.engine.close()
         if self._host is None:
             lc.llama_model_free(self._weights)
+
+    def _answer(
+        self, messages: Sequence[Message], decoding: Decoding, budget: CallBudget
+    ) -> Answer:
+        prefix, closing = self._split([*messages[:-1], Message("user", "")], decoding)
+        self._prefixes.start_from(prefix, budget)
+        return Answer(self, self.engine.tokenize(messages[-1].content) + closing, decoding, budget)
 
     def _split(
         self, messages: Sequence[Message], decoding: Decoding

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
+from typing import Any
 
 from intent_gate.config import Config
 from intent_gate.decision import Condition
 from intent_gate.errors import Failure, ModelError, UsageError
-from intent_gate.models.backend import Backend
+from intent_gate.models.backend import Completer
 from intent_gate.models.queue import CallBudget, ModelQueue
 from intent_gate.process import PerProcess
 from intent_gate.progress import Progress, silent
@@ -19,13 +20,15 @@ SERVER_SLOTS = 4
 
 class Model:
     def __init__(self, config: Config, given: object = None) -> None:
-        """`given` is a Backend or a loaded `llama_cpp.Llama`, in place of the config's model."""
-        if not (given is None or isinstance(given, Backend) or hasattr(given, "create_completion")):
+        """`given` is a Completer or a loaded `llama_cpp.Llama`, in place of the config's model."""
+        if not (
+            given is None or isinstance(given, Completer) or hasattr(given, "create_completion")
+        ):
             kind = type(given).__name__
             raise UsageError(f"`model` cannot be a {kind}: give a preset, a path or a Llama")
         self._config = config
         self._given = given
-        self._backend = given if isinstance(given, Backend) else None
+        self._backend = given if isinstance(given, Completer) else None
         self._loaded_by: int | None = None
         self._error: str | None = None
         self._loading = PerProcess(Lock)
@@ -34,12 +37,18 @@ class Model:
 
     @property
     def in_process(self) -> bool:
-        """Whether llama.cpp runs it here, which the probe and the fast path need."""
+        """Whether llama.cpp runs it here, and so takes this process's memory."""
         if self._given is not None:
-            return not isinstance(self._given, Backend)
+            return not isinstance(self._given, Completer)
         return self._config.model is not None and self._config.model.url is None
 
-    def load(self, progress: Progress = silent) -> Backend:
+    def can(self, ability: Any) -> bool:
+        """Whether it has one of the abilities in models/backend.py. This loads nothing."""
+        if isinstance(self._given, Completer):
+            return isinstance(self._given, ability)
+        return issubclass(self._backend_class(), ability)
+
+    def load(self, progress: Progress = silent) -> Completer:
         with self._loading.get():
             if self.in_process and self._loaded_by not in (None, os.getpid()):
                 # llama.cpp's worker threads stay behind in the parent, and it would wait for them.
@@ -55,12 +64,14 @@ class Model:
             return self._backend
 
     @contextmanager
-    def use(self, budget: CallBudget) -> Iterator[Backend]:
+    def use(self, budget: CallBudget, ability: Any = Completer) -> Iterator[Any]:
         """Wait for a turn at the model."""
         try:
             backend = self.load()
         except ModelError as error:
             raise Failure("model_unavailable", str(error)) from None
+        if ability is not Completer and not isinstance(backend, ability):
+            raise UsageError(f"this model is no {ability.__name__}: run it in this process")
         with self._queue.get().take(budget):
             if backend is not self._backend:
                 raise Failure("model_unavailable", "the gate was closed")
@@ -86,12 +97,15 @@ class Model:
                     self._backend.close()
                 self._backend = self._loaded_by = None
 
-    def _open(self, progress: Progress) -> Backend:
-        if not self.in_process:
-            from intent_gate.models.server import ServerBackend
+    def _open(self, progress: Progress) -> Completer:
+        backend: Completer = self._backend_class().open(self._config, self._given, progress)
+        return backend
 
-            assert self._config.model is not None
-            return ServerBackend(self._config.model)
-        from intent_gate.models.llama import LlamaBackend
+    def _backend_class(self) -> Any:
+        if self.in_process:
+            from intent_gate.models.llama import LlamaBackend
 
-        return LlamaBackend.open(self._config, self._given, progress)
+            return LlamaBackend
+        from intent_gate.models.server import ServerBackend
+
+        return ServerBackend

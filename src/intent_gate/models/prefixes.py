@@ -45,10 +45,3 @@ class Prefixes:
         self._memory[key] = state
         while sum(kept.nbytes for kept in self._memory.values()) > self._memory_bytes:
             self._memory.popitem(last=False)
-
-    def store(self, tokens: Sequence[int], budget: CallBudget) -> tuple[int, bool]:
-        """Put a prefix on disk. Returns its size there, and whether it had to be computed."""
-        key = digest(self._model, tokens)
-        if is_new := not self._disk.size_of(key):
-            self.start_from(tokens, budget)
-        return self._disk.size_of(key), is_new

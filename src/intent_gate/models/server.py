@@ -12,11 +12,11 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any
+from typing import Any, Self
 
 import httpx
 
-from intent_gate.config import Decoding, ModelConfig
+from intent_gate.config import Config, Decoding, ModelConfig
 from intent_gate.decision import Condition
 from intent_gate.errors import Failure, ModelError
 from intent_gate.models.backend import Completion, Message
@@ -51,6 +51,11 @@ class ServerBackend:
     def __init__(self, config: ModelConfig) -> None:
         self._name = config.name
         self._server = _Server(config)
+
+    @classmethod
+    def open(cls, config: Config, *_: object) -> Self:
+        assert config.model is not None
+        return cls(config.model)
 
     @property
     def fingerprint(self) -> str:

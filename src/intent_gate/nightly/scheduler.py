@@ -40,8 +40,8 @@ class Nightly:
         config = gate.config.nightly
         if gate.database is None:
             raise UsageError("the nightly job needs a store, and the config says `store: null`")
-        if gate.components.model is None and config.planner is None:
-            raise UsageError("the config says `model: null`, so the job needs `nightly.planner`")
+        if config.planner is None:
+            gate.components.require_planner("; or set `nightly.planner`")
         zone = ZoneInfo(config.timezone) if config.timezone else get_localzone()
         self._config = config
         self._cron = Cron.parse(config.cron, zone)

@@ -9,6 +9,7 @@ from intent_gate import log
 from intent_gate.catalog import Catalog
 from intent_gate.decision import Condition
 from intent_gate.policy.policy import Policy
+from intent_gate.process import PerProcess
 
 SETTLE = 0.5
 """Seconds for which a file must be left alone. The first half of a policy is often a valid one."""
@@ -16,16 +17,19 @@ SETTLE = 0.5
 RETRY = 5.0
 """Seconds between attempts at a rejected file, in case the fault was a passing one."""
 
+LARGE = 32 * 1024
+"""Bytes, some hundreds of rules. A larger file is read in a thread, while calls use the old one."""
+
 _Stamp = tuple[int, ...]
 
 
 class LivePolicy:
-    """Looks at the file whenever it is asked, which costs one `stat` and needs no thread."""
+    """Looks at the file whenever it is asked, which costs one `stat`."""
 
     def __init__(self, path: Path, catalog: Catalog) -> None:
         self._path = path
         self._catalog = catalog
-        self._lock = threading.Lock()
+        self._lock = PerProcess(threading.Lock)
         self._read = self._stamp()
         self._noticed = self._read, time.monotonic()
         self._policy = Policy.load(path, catalog)
@@ -34,9 +38,12 @@ class LivePolicy:
 
     @property
     def current(self) -> Policy:
-        if self._due(self._stamp()):
-            with self._lock:
-                self._refresh()
+        if self._due(stamp := self._stamp()):
+            if not stamp or stamp[2] <= LARGE:
+                self._lock.get().acquire()
+                self._refresh_and_release()
+            elif self._settled(stamp) and self._lock.get().acquire(blocking=False):
+                threading.Thread(target=self._refresh_and_release, daemon=True).start()
         return self._policy
 
     def condition(self) -> Condition:
@@ -64,6 +71,12 @@ class LivePolicy:
         # but not its change time. Watching covers a missing file, and a disk whose clock is ahead.
         age = time.time() - min(stamp[:2]) / 1e9 if stamp else 0
         return max(age, time.monotonic() - self._noticed[1]) >= SETTLE
+
+    def _refresh_and_release(self) -> None:
+        try:
+            self._refresh()
+        finally:
+            self._lock.get().release()
 
     def _refresh(self) -> None:
         stamp = self._stamp()

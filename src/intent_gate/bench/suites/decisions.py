@@ -4,20 +4,17 @@ from importlib.resources import files
 from pathlib import Path
 from string import ascii_uppercase
 from time import perf_counter
-from typing import TYPE_CHECKING, Literal, Self, cast
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from intent_gate.bench.records import TaskResult
 from intent_gate.catalog import read_rows
-from intent_gate.config import Decoding, Section, invalid
-from intent_gate.errors import ConfigError, ModelError, Problem, suggest
-from intent_gate.models import CallBudget, Message, Model
+from intent_gate.config import Section, invalid
+from intent_gate.errors import ConfigError, Problem, suggest
+from intent_gate.models import CallBudget, Message, Model, OptionScorer
 from intent_gate.paths import BUNDLED
 from intent_gate.text import digest
-
-if TYPE_CHECKING:
-    from intent_gate.models.llama import LlamaBackend
 
 TASKS = BUNDLED / "datasets" / "decisions.jsonl"
 INSTRUCTIONS = files(__package__).joinpath("decisions.txt").read_text("utf-8").strip()
@@ -69,21 +66,19 @@ def answer_task(model: Model, task: Task) -> TaskResult:
     else:
         labels = [f" {letter}" for letter in ascii_uppercase[: len(task.options)]]
         lines += (f"{k.strip()}. {option}" for k, option in zip(labels, task.options, strict=True))
-    prompt, budget = [Message("system", INSTRUCTIONS), Message("user", "")], CallBudget()
-    with model.use(budget) as backend:
-        llama = cast("LlamaBackend", backend)
-        if len({llama.engine.tokenize(label)[0] for label in labels}) < len(labels):
-            raise ModelError("the model's tokenizer begins two options' labels with the same token")
+    prompt, budget = (
+        [Message("system", INSTRUCTIONS), Message("user", "\n".join(lines))],
+        CallBudget(),
+    )
+    with model.use(budget, OptionScorer) as backend:
         start = perf_counter()
-        answer = llama.answer(prompt, "\n".join(lines), Decoding(), budget)
-        answer.say("Answer:")
-        chances = [answer.chance_of(label) + 1e-30 for label in labels]
+        chances = backend.score(prompt, [f"Answer:{label}" for label in labels], budget)
         ms = (perf_counter() - start) * 1000
     return TaskResult(
         id=task.id,
         type=task.type,
         category=task.category,
         answer=task.answer,
-        probabilities={o: c / sum(chances) for o, c in zip(task.options, chances, strict=True)},
+        probabilities=dict(zip(task.options, chances, strict=True)),
         ms=round(ms, 3),
     )

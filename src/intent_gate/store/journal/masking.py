@@ -53,6 +53,17 @@ class Masker:
         """The decision with its steps and message as they may be kept."""
         return self._decision(decision, self._secrets([*decision.steps, *replaced]))
 
+    def legible(self, kept: Step) -> Step:
+        """A step as it was kept, with each value that may have been changed marked as missing."""
+        declared = self._catalog[kept.action].properties
+        values = {
+            name: value
+            for name, value in kept.parameters.items()
+            if _is_choice(value, declared.get(name, {})) or (self._keeps and not _is_hidden(value))
+        }
+        lost = tuple(name for name in kept.parameters if name not in values)
+        return kept.model_copy(update={"parameters": values, "missing": lost})
+
     def trace(self, trace: Trace, *beside: Trace, left_out: str = "") -> Trace:
         """The whole trace, less its plan. `beside` are other readings of the same utterance.
 
@@ -126,12 +137,15 @@ class Masker:
         if self._keeps and is_plain and not unread:
             return decision
         steps = tuple(self._call(step, secrets, unread) for step in decision.steps)
+        unheeded = tuple(self._excerpt(part, unread or not is_plain) for part in decision.unheeded)
         message = decision.message
         if decision.verdict == "failed":
             message = messages.failure(decision.reason)  # the detail may quote the output
-        elif steps != decision.steps and decision.verdict in ("allow", "confirm"):
-            message = self._reworded(decision, steps)
-        unheeded = tuple(self._excerpt(part, unread or not is_plain) for part in decision.unheeded)
+        elif decision.verdict != "deny" and (steps, unheeded) != (
+            decision.steps,
+            decision.unheeded,
+        ):
+            message = self._reworded(decision, steps, unheeded)
         changes = {"steps": steps, "message": message, "unheeded": unheeded}
         return decision.model_copy(update=changes)
 
@@ -141,12 +155,13 @@ class Masker:
             return self._hide(text)
         return MASKED if near_secret else text
 
-    def _reworded(self, decision: Decision, steps: tuple[Step, ...]) -> str:
+    def _reworded(
+        self, decision: Decision, steps: tuple[Step, ...], unheeded: tuple[str, ...]
+    ) -> str:
         if any(step.action not in self._catalog for step in steps):
             return MASKED
-        old, new = (
-            messages.sentence(decision.verdict, s, self._catalog) for s in (decision.steps, steps)
-        )
+        old = messages.sentence(decision.verdict, decision.steps, self._catalog, decision.unheeded)
+        new = messages.sentence(decision.verdict, steps, self._catalog, unheeded)
         return decision.message.replace(old, new) if old in decision.message else new
 
     def _call(self, call: CallT, secrets: set[Needle], unread: bool) -> CallT:
@@ -163,9 +178,14 @@ class Masker:
             for mark in ("ungrounded", "pasted", "carried")
         }
         near_secret = unread or bool(secrets) or call.action in self._sensitive
-        questions = {name: self._excerpt(q, near_secret) for name, q in call.questions.items()}
+        quoting = {
+            key: {
+                name: self._excerpt(text, near_secret) for name, text in getattr(call, key).items()
+            }
+            for key in ("questions", "unclear")
+        }
         arguments = self._values(call.action, call.arguments, secrets, unread)
-        values = {"parameters": parameters, "arguments": arguments, "questions": questions}
+        values = {"parameters": parameters, "arguments": arguments, **quoting}
         return Step(**{**dict(call), **marks, **values})
 
     def _values(
@@ -310,3 +330,7 @@ def _map(value: Any, change: Callable[[Any], Any], rename: Callable[[str], str])
     if isinstance(value, list | tuple):
         return [_map(item, change, rename) for item in value]
     return value if value is None or isinstance(value, bool) else change(value)
+
+
+def _is_hidden(value: Any) -> bool:
+    return any(mark in repr(value) for mark in (MASKED, DROPPED))

@@ -1,0 +1,194 @@
+"""From a reply to what it asks for. Whatever could be read in two ways is asked again."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+import numpy as np
+
+from intent_gate.components import Components
+from intent_gate.decision import Decision, Step
+from intent_gate.fill import Filling, steps
+from intent_gate.fill.values import moment
+from intent_gate.frozen import thaw
+from intent_gate.language import assent
+from intent_gate.language.measures import changes_unit
+from intent_gate.language.names import match_name
+from intent_gate.language.numbers import find_numbers
+from intent_gate.language.pointers import goes_on
+from intent_gate.language.unclear import Unclear
+from intent_gate.language.units import unit_of
+from intent_gate.reader import Utterance
+from intent_gate.reader.inputs import Kind, Reply, Type
+from intent_gate.records import Heard
+from intent_gate.route.follow_ups import OTHER_ACTION, in_context
+from intent_gate.text import has_run, name_words, words
+
+SURE_YES = 0.85
+SURE_CHOICE = 0.9
+"""To change an option that a reply does not name, as "make it so" might seem to."""
+SURE = 0.5
+
+
+@dataclass(frozen=True)
+class Meaning:
+    kind: Literal["yes", "no", "change", "unclear", "unrelated"]
+    changes: dict[int, Heard] = field(default_factory=dict)
+    """By the step's position: only the values that are new."""
+    standing: timedelta | Literal["always"] | None = None
+
+
+def hear(
+    text: str, decision: Decision, request: str | None, components: Components, now: datetime
+) -> Meaning:
+    """`request` is what was said at first."""
+    yes = Meaning("unclear" if any(step.missing for step in decision.steps) else "yes")
+    if chosen := _choice(text, decision, components):
+        return Meaning("change", chosen)
+    if assent.is_yes(text):
+        return yes
+    if assent.is_no(text):
+        return Meaning("no")
+    if yes.kind == "yes" and (standing := assent.standing(text)):
+        return Meaning("yes", standing=standing)
+    if completed := _completed(text, decision, components, now):
+        return Meaning("change", completed)
+    if assent.is_about_the_gate(text) or not words(text):
+        return Meaning("unclear")
+
+    filler = components.filler()
+    utterance = filler.reader.read(text)
+    replies = utterance.replies
+    fillings = [filler.fill(s.action, text, now, s) for s in decision.steps]
+    changes = {
+        i: new
+        for i, pair in enumerate(zip(decision.steps, fillings, strict=True))
+        if (new := _new(*pair, now))
+    }
+    if replies[Reply.YES] >= SURE_YES and not assent.is_qualified(text):
+        # A question after a yes may touch on a choice ("is there parking?"), but names no value.
+        named = (
+            name in decision.steps[i].parameters or not fillings[i].fields[name].parameter.options
+            for i, new in changes.items()
+            for name in (*new.parameters, *new.questions)
+        )
+        if not any(named):
+            return yes
+    if _is_another_request(utterance, decision, changes, components):
+        return Meaning("unrelated")
+    if (
+        changes
+        and replies[[Reply.VALUES, Reply.UNRELATED]].sum() >= 0.3
+        and not _moves_an_amount(text, request, decision, components)
+    ):
+        if len(changes) > 1:  # the step is the one that was asked about, or whose value is named
+            changes = {i: n for i, n in changes.items() if _is_meant(decision.steps[i], n, text)}
+        return Meaning("change", changes) if len(changes) == 1 else Meaning("unclear")
+    return Meaning("no" if replies[Reply.NO] >= SURE or assent.forbids(text) else "unclear")
+
+
+def _choice(text: str, decision: Decision, components: Components) -> dict[int, Heard]:
+    """ "No" and "stop" may be the very value that was asked for."""
+    asked = [(i, step, name) for i, step in enumerate(decision.steps) for name in step.missing]
+    if len(asked) != 1 or "?" in text:
+        return {}
+    ((index, step, name),) = asked
+    field = components.filler().fields(step.action).get(name)
+    values: list[object] = []
+    if field is not None and field.type == Type.BOOLEAN and not assent.is_cancel(text):
+        values = [True] if assent.is_yes(text) else [False] if assent.is_no(text) else []
+    elif field is not None and len(words(text)) == 1:
+        values = [*match_name(text.strip(".! "), field.names)]
+    return {index: Heard(step.action, {name: values[0]})} if len(values) == 1 else {}
+
+
+def _completed(
+    text: str, decision: Decision, components: Components, now: datetime
+) -> dict[int, Heard]:
+    """ "Pm" says no time by itself, and is still the whole answer."""
+    for index, step in enumerate(decision.steps):
+        for name, earlier in step.unclear.items():
+            field = components.filler().fields(step.action)[name]
+            with suppress(Unclear):
+                if field.type >= Type.DATE and words(text):
+                    value = moment(field, f"{earlier} {text.strip('.! ')}", text, now)
+                    return {index: Heard(step.action, {name: value})}
+    return {}
+
+
+def _new(step: Step, filling: Filling, now: datetime) -> Heard | None:
+    """The values of a reply that the step does not have already."""
+    heard = steps.amended(step, filling, now)
+    values = {
+        name: value
+        for name, value in heard.parameters.items()
+        if _is_given(name, step, filling) and not _is_same(value, step.parameters.get(name))
+    }
+    questions = {name: asked for name, asked in heard.questions.items() if filling.is_sure(name)}
+    unclear = {name: heard.unclear[name] for name in questions}
+    new = replace(heard, parameters=values, questions=questions, unclear=unclear)
+    return new if values or questions else None
+
+
+def _is_given(name: str, step: Step, filling: Filling) -> bool:
+    field, said, held = filling.fields[name], filling.said[name], step.parameters.get(name)
+    if not (said.spans and filling.is_sure(name)):
+        return False
+    phrase, before = filling.words(name), filling.utterance.said[: said.spans[0][0]]
+    if field.parameter.options:
+        is_named = field.type == Type.ENUM and has_run(words(phrase), words(str(said.value)))
+        if not is_named and name not in step.missing and filling.share(name) < SURE_CHOICE:
+            return False
+    elif field.type == Type.STRING and isinstance(held, str) and "time" not in name:
+        is_number = [(n.start, n.end) for n in find_numbers(phrase)] == [(0, len(phrase))]
+        if is_number and not find_numbers(held):  # "seven" is no room
+            return False
+    is_ruled_out = "not" in before[-2:] and not has_run(before[-2:], ["but"])
+    return field.type == Type.BOOLEAN or not is_ruled_out
+
+
+def _is_same(said: object, held: object) -> bool:
+    both_text = isinstance(said, str) and isinstance(held, str)
+    return str(said).casefold() == str(held).casefold() if both_text else said == thaw(held)
+
+
+def _is_another_request(
+    utterance: Utterance, decision: Decision, changes: dict[int, Heard], components: Components
+) -> bool:
+    """A whole sentence may still be an answer ("I'd like to leave from Leeds") or a correction."""
+    if utterance.replies[Reply.UNRELATED] < SURE:
+        return False
+    said, asks = utterance.said, any(step.missing for step in decision.steps)
+    named = [(i, name) for i, new in changes.items() for name in (*new.parameters, *new.questions)]
+    if asks and len(said) <= 2 and (named or utterance.kinds[Kind.TALK] >= SURE):
+        return False
+    if said[0] in ("change", "make") and any(has_run(said, name_words(name)) for _, name in named):
+        return False
+    answers = any(name in decision.steps[i].missing for i, name in named)
+    router = components.screen()
+    if router is None or not (answers or (named and goes_on(said))):
+        return True
+    chances = router.chances(utterance.text)
+    at_hand = [router.actions.index(step.action) for step in decision.steps]
+    likely = in_context(chances, at_hand)[1:]
+    own, has_number = likely[at_hand].sum(), any(map(str.isdigit, utterance.text))
+    is_other = np.delete(likely, at_hand).max(initial=0) >= OTHER_ACTION
+    return bool(is_other or (not has_number and (own < 0.1 or chances[0] > 0.9)))
+
+
+def _moves_an_amount(
+    text: str, request: str | None, decision: Decision, components: Components
+) -> bool:
+    """ "Ten more" is no amount. Nor is one in another unit, where the parameter names none."""
+    fields = (
+        f for step in decision.steps for f in components.filler().fields(step.action).values()
+    )
+    unitless = any(f.type in (Type.INTEGER, Type.NUMBER) and not unit_of(f.about) for f in fields)
+    return assent.is_relative(text) or (unitless and changes_unit(request or "", text))
+
+
+def _is_meant(step: Step, new: Heard, text: str) -> bool:
+    held = (words(str(step.parameters[name])) for name in new.parameters if name in step.parameters)
+    was_asked = any(name in step.missing for name in new.parameters)
+    return was_asked or any(has_run(words(text), value) for value in held)

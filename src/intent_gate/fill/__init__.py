@@ -1,0 +1,3 @@
+from intent_gate.fill.filler import Filler, Filling
+
+__all__ = ["Filler", "Filling"]

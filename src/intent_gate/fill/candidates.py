@@ -1,0 +1,148 @@
+"""The ways in which one parameter may have been said, each with its probability."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from intent_gate.fill.fields import Field
+from intent_gate.fill.spans import likely_spans
+from intent_gate.fill.values import named, unknown, value_of
+from intent_gate.language.numbers import find_numbers
+from intent_gate.language.tokens import Span
+from intent_gate.language.unclear import Unclear
+from intent_gate.models.linear import softmax
+from intent_gate.reader import Utterance
+from intent_gate.reader.inputs import CAPITAL_STYLE, COMMA_STYLE, Type
+
+MIN_CHANCE = 0.01
+SURELY_SAID = 0.75
+"""The probability at which words that give no value are asked about, instead of passed over."""
+IN_LIST = 0.4
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """With neither a value nor a question, the parameter was not said."""
+
+    chance: float
+    value: Any = None
+    spans: tuple[Span, ...] = ()
+    question: str | None = None
+
+    @property
+    def words(self) -> frozenset[int]:
+        return frozenset(i for first, last in self.spans for i in range(first, last + 1))
+
+
+@dataclass(frozen=True)
+class Finder:
+    """One parameter in one utterance."""
+
+    field: Field
+    utterance: Utterance
+    now: datetime
+    spans: np.ndarray
+    options: np.ndarray
+    claims: np.ndarray
+    """For each word, the probability that it belongs to this parameter."""
+
+    def candidates(self) -> list[Candidate]:
+        """The likeliest first. One of them always says that nothing was said."""
+        likely = likely_spans(self.spans)
+        if self.field.parameter.options:
+            found = list(self._choices(likely))
+        elif self.field.item is not None:
+            found = self._list(self.field.item, likely)
+        else:
+            found = [self.at(span, p) for span, p in likely.items() if span and p >= MIN_CHANCE]
+        merged: dict[tuple[str, str | None], Candidate] = {}
+        for each in found:
+            if each.value is not None or each.question:
+                first = merged.setdefault(
+                    (repr(each.value), each.question), replace(each, chance=0)
+                )
+                merged[repr(each.value), each.question] = replace(
+                    first, chance=first.chance + each.chance
+                )
+        said = sum(each.chance for each in merged.values())
+        # A long value may begin or end in many places, and none of them alone beats "not said".
+        scale = said / max((each.chance for each in merged.values()), default=1)
+        found = [replace(each, chance=each.chance * scale) for each in merged.values()]
+        unsaid = 1 - said if self.field.parameter.options else likely[None]
+        return sorted([*found, Candidate(max(unsaid, 1e-9))], key=lambda each: -each.chance)
+
+    def at(self, span: Span, chance: float = 1, field: Field | None = None) -> Candidate:
+        try:
+            value = value_of(field or self.field, self.utterance, span, self.now)
+        except Unclear as unclear:
+            return Candidate(chance, None, (span,), unclear.question)
+        return Candidate(chance, value, (span,))
+
+    def _choices(self, likely: dict[Span | None, float]) -> Iterator[Candidate]:
+        field, said = self.field, 1 - likely[None]
+        *chances, unchosen = softmax(self.options).tolist()
+        span = max((span for span in likely if span), key=lambda span: likely[span])
+        words = self.utterance.quote(span)
+        if field.type == Type.ENUM and said > 0.5:
+            if not field.names and find_numbers(words):
+                yield self.at(span, said)
+                return
+            try:
+                exact = named(field, words)
+            except Unclear as unclear:
+                if field.is_strict:
+                    yield Candidate(said, None, (span,), unclear.question)
+                    return
+                exact = None
+            # "Not economy" names an option too, so only the name by itself outweighs the reader.
+            if exact and (field.is_strict or len(words) <= len(exact) + 2 or unchosen > 0.5):
+                yield Candidate(max(said, 1 - unchosen), exact, (span,))
+                return
+            is_proper = self.utterance.styles[span[0], CAPITAL_STYLE] and max(chances) < 0.9
+            if (
+                not exact
+                and said > SURELY_SAID
+                and (field.is_strict or is_proper or unchosen > 0.7)
+            ):
+                yield Candidate(said, None, (span,), unknown(field, words).question)
+                return
+        for option, chance in zip(field.parameter.options, chances, strict=True):
+            if not field.is_strict:
+                yield Candidate(chance, option, (span,) if said > 0.2 else ())
+
+    def _list(self, item: Field, likely: dict[Span | None, float]) -> list[Candidate]:
+        claimed = self.claims > IN_LIST
+        best = max((span for span in likely if span), key=lambda span: likely[span])
+        claimed[best[0] : best[1] + 1] = True
+        items = [self.at(span, field=item) for span in self._items(item, claimed, likely)]
+        spans = tuple(span for each in items for span in each.spans)
+        question = next((each.question for each in items if each.question), None)
+        values = [each.value for each in items if each.value is not None]
+        return [Candidate(1 - likely[None], None if question else values or None, spans, question)]
+
+    def _items(
+        self, item: Field, claimed: np.ndarray, likely: dict[Span | None, float]
+    ) -> Iterator[Span]:
+        """Runs of claimed words, cut at commas and wherever the reader sees a value of its own."""
+        said, styles = self.utterance.said, self.utterance.styles
+        is_number = item.type in (Type.INTEGER, Type.NUMBER)
+        sure = max(chance for span, chance in likely.items() if span) / 5
+        ends = {span[1] for span, chance in likely.items() if span and chance > sure}
+        starts = {span[0] for span, chance in likely.items() if span and chance > sure}
+        for first, last in runs(claimed):
+            for index in range(first, last + 1):
+                apart = (index in ends and index + 1 in starts) or (
+                    is_number and said[index][-1].isdigit()
+                )
+                if index == last or styles[index, COMMA_STYLE] or apart:
+                    yield first + (said[first] in ("and", "or") and first < index), index
+                    first = index + 1
+
+
+def runs(flags: np.ndarray) -> list[Span]:
+    """Each stretch of true values."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return [(first, end - 1) for first, end in zip(edges[::2], edges[1::2], strict=True)]

@@ -1,0 +1,32 @@
+"""Words that point at something, or back at what was said before, and name no value."""
+
+import re
+from collections.abc import Sequence
+
+_POINTER = re.compile(
+    "it|this|that|these|those|them|him|her|ones?|other|thing|some(thing|one|body|where)?|t?here|"
+    "the|an?|my"
+)
+_POINTS_BACK = re.compile(
+    r"(?<!\bin) (it|that|this|these|those|them|him|her|there)( ones?)?"
+    r"( (back|again|on|off|too|now|please))*$"
+)
+_GOES_ON = re.compile(
+    r"^(no|nope|actually|sorry)\b|\b(too|as well)$|"
+    r"\b(instead|rather|else|another|others?|alternatives?|same|again|(what|how) about)\b"
+)
+
+
+def only_points(words: Sequence[str]) -> bool:
+    """With nothing before it to refer to, "that one" has not said which."""
+    return all(map(_POINTER.fullmatch, words))
+
+
+def points_back(words: Sequence[str]) -> bool:
+    """Whether a request ends by pointing at something that it does not name: "post that"."""
+    return bool(_POINTS_BACK.search(" ".join(words)))
+
+
+def goes_on(words: Sequence[str]) -> bool:
+    """Whether it has a word that ties it to what was said before, such as "instead"."""
+    return bool(_GOES_ON.search(" ".join(words)))

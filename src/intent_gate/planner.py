@@ -1,0 +1,86 @@
+"""The gate's own planner: the reader fills each route, and a language model settles its doubts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from intent_gate.catalog import Catalog
+from intent_gate.fill import Filler, Filling, steps
+from intent_gate.language.pointers import points_back
+from intent_gate.propose.doubts import Doubts
+from intent_gate.reader.inputs import Type
+from intent_gate.records import Heard, Reading, Route, ValidCall
+
+SURE_ACTION, SURE_VALUE = 0.6, 0.6
+"""The share of the probability at which the likeliest candidate is taken without asking."""
+FOLLOWS_NOTHING = 0.8
+"""The probability of a follow-up at which, with no last plan, the gate asks what is meant."""
+MAX_CANDIDATES = 3
+RIVAL = 0.2
+"""The share of the likeliest candidate's probability that another needs to be offered."""
+
+
+def plan(
+    reading: Reading, catalog: Catalog, filler: Filler, doubts: Doubts | None, now: datetime
+) -> list[Heard]:
+    """A step for each route. Without a model, the reader's best guess stands."""
+    heard = []
+    for route in reading.routes:
+        action = _action(route, catalog, doubts)
+        filling = filler.fill(action, route.text, now, route.follows)
+        if doubts is None:
+            heard.append(steps.hear(action, filling, route.follows, now))
+            continue
+        step = steps.hear(action, _settled(action, filling, catalog, doubts), route.follows, now)
+        wanted = [name for name in filling.to_write() if name not in step.carried]
+        written = doubts.written(catalog[action], wanted, route.text) if wanted else {}
+        kept = {name: value for name, value in step.parameters.items() if name not in wanted}
+        said = tuple(name for name in step.said if name not in wanted)
+        heard.append(replace(step, parameters=kept | written, said=said))
+    return heard
+
+
+def adds_nothing(route: Route, filler: Filler, now: datetime) -> bool:
+    """Whether a follow-up would only repeat the last plan, though nobody asked for it again."""
+    filling = filler.fill(route.candidates[0][0], route.text, now, route.follows)
+    said = filling.utterance.said
+    return not (any(map(filling.is_sure, filling.said)) or points_back(said) or "again" in said)
+
+
+def refers_to_nothing(reading: Reading, calls: Sequence[ValidCall], filler: Filler) -> bool:
+    """Whether a plan would guess at what "it" is. One that lacks a value asks for that anyway."""
+    (route, *others), (call, *_) = reading.routes, calls
+    if others or route.follows or call.missing:
+        return False
+    things = {
+        name for name, field in filler.fields(call.action).items() if field.type == Type.STRING
+    }
+    is_open = call.risk != "read" and bool(things) and things.isdisjoint(call.parameters)
+    points = is_open and points_back(filler.reader.read(route.text).said)
+    return points or reading.follow_up >= FOLLOWS_NOTHING
+
+
+def _action(route: Route, catalog: Catalog, doubts: Doubts | None) -> str:
+    (best, chance), total = route.candidates[0], sum(p for _, p in route.candidates)
+    rivals = {name: p for name, p in route.candidates[:MAX_CANDIDATES] if p >= RIVAL * chance}
+    if doubts is None or chance >= SURE_ACTION * total or len(rivals) < 2:
+        return best
+    return doubts.action(catalog, route.text, rivals)
+
+
+def _settled(action: str, filling: Filling, catalog: Catalog, doubts: Doubts) -> Filling:
+    """With the model's vote on the one parameter that the reader is least sure of."""
+    plain = [name for name, field in filling.fields.items() if not (field.is_written or field.item)]
+    name = min(plain, key=filling.share, default=None)
+    if name is None or filling.share(name) >= SURE_VALUE or name in filling.questions:
+        return filling
+    free = [each for each in filling.alternatives(name) if not each.question]
+    rivals = [each for each in free[:MAX_CANDIDATES] if each.chance >= RIVAL * free[0].chance]
+    if len(rivals) < 2:
+        return filling
+    text, is_choice = filling.utterance, bool(filling.fields[name].parameter.options)
+    shown = [
+        text.quote(each.spans[0]) if each.spans and not is_choice else each.value for each in rivals
+    ]
+    chosen = doubts.value(catalog[action], name, text.text, shown, [each.chance for each in rivals])
+    return filling.choosing(name, rivals[chosen])

@@ -1,0 +1,107 @@
+"""Asking the language model where the reader is unsure. It may only choose among the reader's own
+candidates, so it cannot invent an action or a value."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from itertools import cycle
+from typing import Any
+
+from intent_gate.catalog import Action, Catalog
+from intent_gate.config import Decoding, Document
+from intent_gate.errors import Failure
+from intent_gate.models import CallBudget, Message, Model, OptionScorer
+from intent_gate.propose.json_plan import shape, summary
+
+SOURCE = files(__package__).joinpath("prompts/doubts.yaml").read_bytes()
+MODEL_WEIGHT = 0.5
+"""The power to which the model's probabilities are raised when it joins the reader."""
+
+
+class Doubts:
+    """One utterance's use of the model."""
+
+    def __init__(self, model: Model, decoding: Decoding, budget: CallBudget) -> None:
+        self.tokens = 0
+        """How many choices the model made, and tokens it wrote."""
+        self._model = model
+        self._decoding = decoding
+        self._budget = budget
+
+    def action(self, catalog: Catalog, text: str, chances: Mapping[str, float]) -> str:
+        lines = [f"{name}: {summary(catalog[name])}" for name in catalog if name in chances]
+        question = "\n".join([*lines, _request(text)])
+        return list(chances)[
+            self._choose("action", question, list(chances), list(chances.values()))
+        ]
+
+    def value(
+        self, action: Action, name: str, text: str, values: Sequence[Any], chances: Sequence[float]
+    ) -> int:
+        """The index of one of `values`, among which None says that nothing was said."""
+        question = f"Form: {summary(action)}\n{_request(text)}\nField: {_field(action, name)}"
+        return self._choose("value", question, list(map(_spelt, values)), chances)
+
+    def written(self, action: Action, names: Sequence[str], text: str) -> dict[str, Any]:
+        """Parameters that are composed or have a structure, which no span of words can fill."""
+        listed = "; ".join(_field(action, name) for name in names)
+        prompt = _prompt("written", f"Form: {summary(action)}\n{_request(text)}\nFields: {listed}")
+        wanted = {
+            "properties": {name: action.properties[name] for name in names},
+            "required": [name for name in names if name in action.composed],
+        }
+        with self._model.use(self._budget) as backend:
+            answer = backend.complete(
+                prompt, shape(wanted, action.parameters), self._decoding, self._budget
+            )
+        self.tokens += answer.tokens
+        if answer.cut_off:
+            raise Failure("cut_off", "the model ran out of tokens while it wrote a value")
+        return dict(json.loads(answer.text))
+
+    def _choose(
+        self, kind: str, question: str, options: Sequence[str], priors: Sequence[float]
+    ) -> int:
+        with self._model.use(self._budget, OptionScorer) as backend:
+            scores = backend.score(
+                _prompt(kind, question), [f"{o}\n" for o in options], self._budget
+            )
+        self.tokens += 1
+        return max(range(len(options)), key=lambda i: priors[i] * scores[i] ** MODEL_WEIGHT)
+
+
+def warm(model: Model) -> None:
+    """Have the prompts' openings read and cached, so that no utterance pays for them."""
+    budget = CallBudget(background=True)
+    for kind in ("action", "value"):
+        with model.use(budget, OptionScorer) as backend:
+            backend.score(_prompt(kind, ""), ["\n"], budget)
+
+
+def _prompt(kind: str, question: str) -> list[Message]:
+    return [*_opening(kind), Message("user", question)]
+
+
+@cache
+def _opening(kind: str) -> list[Message]:
+    prompt = Document.from_bytes(SOURCE, "doubts.yaml").data[kind]
+    roles: Iterator[Any] = cycle(("user", "assistant"))
+    turns = map(Message, roles, prompt["demonstrations"])
+    return [Message("system", prompt["instructions"]), *turns]
+
+
+def _request(text: str) -> str:
+    return f"Request: {' '.join(text.split())}"
+
+
+def _field(action: Action, name: str) -> str:
+    schema = action.properties[name]
+    about = ", ".join(map(str, schema.get("enum", ())[:12])) or schema.get("description", "")
+    return f"{name} ({' '.join(str(about).split())[:100]})" if about else name
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value is None else " ".join(str(value).split())

@@ -1,0 +1,51 @@
+# Each prompt has the same opening for every catalog, so the model reads that part once.
+action:
+  instructions: Name the one listed action that does what the user asks.
+  demonstrations:
+    - |-
+      table.find: Search for restaurants.
+      table.book: Book a restaurant table.
+      Request: get us into the golden lion on sunday
+    - |
+      table.book
+    - |-
+      card_balance: Show what is left on a travel card.
+      top_up: Add credit to a travel card.
+      Request: can I still get home with my card
+    - |
+      card_balance
+
+value:
+  instructions: >-
+    Give one field of a form, in the request's own words.
+    Write none if the request does not state it.
+  demonstrations:
+    - |-
+      Form: Book a restaurant table.
+      Request: get us into the golden lion on sunday, four of us
+      Field: restaurant
+    - |
+      golden lion
+    - |-
+      Form: Send a parcel.
+      Request: I need to post a box from my flat in Leeds
+      Field: destination (Where it goes)
+    - |
+      none
+    - |-
+      Form: Print a document.
+      Request: three copies of the lease, front and back
+      Field: sides (one, two)
+    - |
+      two
+
+written:
+  instructions: >-
+    Write the listed fields of a form as JSON, from what the request says.
+    Leave out what it does not say.
+  demonstrations:
+    - |-
+      Form: Draw a line.
+      Request: a red line from 1, 2 to 5, 8 and label it
+      Fields: start; label (A short caption)
+    - '{"start": {"x": 1, "y": 2}, "label": "Red line"}'

@@ -1,0 +1,3 @@
+from intent_gate.route.router import Router
+
+__all__ = ["Router"]

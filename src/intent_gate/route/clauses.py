@@ -1,0 +1,55 @@
+"""Telling several requests in one utterance apart."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+
+import numpy as np
+
+from intent_gate.reader import Utterance
+from intent_gate.reader.inputs import QUOTED_STYLE, Joint
+
+MIN_JOINT = 0.1
+"""The reader's probability that a new request begins, below which no cut is tried."""
+SURE_JOINT = 0.7
+MAX_CUTS = 12
+
+
+def split(utterance: Utterance, chances: Callable[[str], np.ndarray]) -> list[str]:
+    """Its clauses in order. `chances` gives a text's probabilities of TALK, UNSUPPORTED and each
+    action.
+
+    The less sure the reader is of a joint, the more clearly each side must ask for an action of its
+    own, which is why "Trinidad and Tobago" and "milk, eggs and flour" stay whole.
+    """
+    text, cuts, chances = utterance.text, list(_cuts(utterance))[:MAX_CUTS], cache(chances)
+    clauses, start = [], 0
+    for index, (end, resume, joint) in enumerate(cuts):
+        left = text[start:end]
+        ends = [*(later[0] for later in cuts[index + 1 : index + 2]), len(text)]
+        if start < end and any(
+            _are_two(chances(left), chances(text[resume:e]), joint) for e in ends
+        ):
+            clauses.append(left.rstrip(" ,;"))
+            start = resume
+    return [*clauses, text[start:]]
+
+
+def _cuts(utterance: Utterance) -> Iterator[tuple[int, int, float]]:
+    """Where one clause may end and the next begin, and the probability that it does."""
+    tokens, joints = utterance.tokens, utterance.joints
+    firsts = joints[: len(tokens), Joint.FIRST]
+    for index in range(1, len(tokens)):
+        quoted = utterance.styles[index - 1 : index + 1, QUOTED_STYLE].all()
+        is_peak = firsts[index] == firsts[max(index - 2, 1) : index + 2].max()
+        if firsts[index] >= MIN_JOINT and is_peak and not quoted:
+            link = index
+            while link > 1 and joints[link - 1].argmax() == Joint.LINK:
+                link -= 1
+            yield tokens[link].start, tokens[index].start, float(firsts[index])
+
+
+def _are_two(left: np.ndarray, right: np.ndarray, joint: float) -> bool:
+    ours, theirs = left[2:], right[2:]
+    if joint >= SURE_JOINT and max(ours.max(), theirs.max()) > 0.4:
+        return True
+    return bool(min(ours.max(), theirs.max()) > 0.8 - joint and ours.argmax() != theirs.argmax())

@@ -1,3 +1,0 @@
-from intent_gate.screen.screen import Screen
-
-__all__ = ["Screen"]

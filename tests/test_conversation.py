@@ -1,0 +1,161 @@
+"""`converse`, on plain functions, the real reader and a real store."""
+
+import asyncio
+
+import pytest
+
+from intent_gate import UsageError
+from tests import garden
+from tests.garden import NOW, steps
+
+pytestmark = pytest.mark.model
+
+
+@pytest.fixture
+def open_gate(make_gate, tmp_path):
+    keys = {"catalog": garden.ACTIONS, "screen": "light", "store": f"sqlite:///{tmp_path}/gate.db"}
+    return lambda **others: make_gate(**keys | others)
+
+
+@pytest.fixture
+def gate(open_gate):
+    return open_gate()
+
+
+def talk(gate, *texts, session="shed"):
+    """The last exchange."""
+    return [gate.converse(text, session=session, now=NOW) for text in texts][-1]
+
+
+def result(exchange):
+    return exchange.outcome and exchange.outcome.steps[0].result
+
+
+def test_a_request_is_completed_corrected_approved_and_run(gate):
+    asked = talk(gate, "I need to pay Ines")
+    assert (asked.decision.verdict, asked.expects_reply) == ("clarify", True)
+    assert talk(gate, "eighty").decision.steps[0].parameters["amount"] == 80
+    corrected = talk(gate, "no, make it eighteen")
+    assert (corrected.outcome, corrected.expects_reply) == (None, True)
+    assert "18" in corrected.message
+    assert not set(corrected.message) & set('"{}_')
+    done = talk(gate, "that's perfect, thank you")
+    assert (result(done), done.expects_reply) == (("Ines Duarte", 18), False)
+
+
+def test_mere_talk_has_no_message_and_an_unsupported_request_has_one(gate):
+    assert talk(gate, "my grandmother never liked the winter").message is None
+    assert (
+        talk(gate, "translate good morning into Polish").message
+        == "That is not something I can do."
+    )
+
+
+@pytest.mark.parametrize("between", ["I had a long day", "translate good morning into Polish"])
+def test_a_yes_does_not_reach_back_past_another_subject(gate, between):
+    assert talk(gate, "pay Ines 20 euros", between, "yes").outcome is None
+    assert gate.pending() == []
+
+
+def test_a_new_request_takes_the_place_of_the_open_question(gate):
+    assert result(talk(gate, "pay Ines 20 euros", "water the roses", "yes")) == ("roses", None)
+
+
+@pytest.mark.parametrize("reply", ["yes, if she has finished", "I guess", "yes but not yet"])
+def test_a_hedge_runs_nothing(gate, reply):
+    assert talk(gate, "pay Ines 20 euros", reply).outcome is None
+
+
+@pytest.mark.parametrize("word", ["exit", "help", "start over", "go back"])
+def test_words_to_the_gate_itself_never_become_a_value(gate, word):
+    assert talk(gate, "open a gate").decision.steps[0].missing == ("gate",)
+    assert steps(talk(gate, word).decision) == [("open_gate", {})]
+
+
+def test_sessions_stay_apart_and_survive_a_restart(open_gate, store_url):
+    first = open_gate(store=store_url)
+    talk(first, "pay Ines 20 euros")
+    talk(first, "water the roses", session="porch")
+    first.close()
+    second = open_gate(store=store_url)
+    assert talk(second, "yes", session="attic").outcome is None
+    assert result(talk(second, "yes")) == ("Ines Duarte", 20)
+    assert steps(talk(open_gate(store=store_url), "and Omar too").decision) == [
+        ("pay_gardener", {"name": "Omar Haddad", "amount": 20})
+    ]
+
+
+def test_a_follow_up_marks_what_it_carried_over(gate):
+    (step,) = talk(
+        gate, "water the roses for ten minutes", "yes", "and the herbs too"
+    ).decision.steps
+    assert step.parameters == {"bed": "herbs", "duration": "PT10M"}
+    assert (step.carried, step.ungrounded) == (("duration",), ())
+
+
+@pytest.mark.parametrize("why", ["too late", "refused", "another session"])
+def test_with_nothing_to_refer_to_the_gate_does_not_guess(open_gate, why):
+    gate = open_gate(conversation={"follow_up": 1e-6 if why == "too late" else 120})
+    talk(gate, "pay Ines 20 euros", "no" if why == "refused" else "yes")
+    exchange = talk(gate, "and Omar too", session="porch" if why == "another session" else "shed")
+    assert exchange.decision.verdict in ("no_action", "clarify")
+    assert "20" not in exchange.message
+
+
+def test_a_value_that_privacy_has_erased_is_asked_for_again(open_gate):
+    gate = open_gate(journal={"text": "drop"})
+    (step,) = talk(gate, "pay Ines 20 euros", "yes", "and Omar too").decision.steps
+    assert (step.parameters, step.missing) == ({"name": "Omar Haddad"}, ("amount",))
+
+
+def test_without_handlers_the_caller_runs_the_plan(make_gate, tmp_path):
+    gate = make_gate(screen="light", store=f"sqlite:///{tmp_path}/gate.db")
+    exchange = talk(gate, "turn off the kitchen lights", "yes")
+    assert (exchange.ready, exchange.outcome) == (True, None)
+    assert gate.ticket(exchange.decision.id).state == "approved"
+
+
+def test_the_async_twin_awaits_async_handlers(gate):
+    async def water(bed, duration=None):
+        return f"{bed} watered"
+
+    async def both():
+        await gate.aconverse("water the roses", session="shed")
+        return await gate.aconverse("yes", session="shed", handlers={"water_bed": water})
+
+    assert result(asyncio.run(both())) == "roses watered"
+
+
+@pytest.mark.parametrize("keys", [{"session": ""}, {"session": None}, {"session": "a", "now": 5}])
+def test_bad_arguments_are_refused(gate, keys):
+    with pytest.raises(UsageError):
+        gate.converse("water the roses", **keys)
+
+
+@pytest.mark.parametrize(
+    ("reply", "seconds"), [("always", 86400), ("yes, for the next hour", 3600)]
+)
+def test_a_reply_grants_a_standing_approval_where_the_policy_permits(
+    open_gate, write, reply, seconds
+):
+    rule = "{id: watering, when: {action: water_bed}, standing: 1d}"
+    policy = f"version: 1\ndefaults: {{cognitive.intent: confirm}}\nrules: [{rule}]"
+    gate = open_gate(policy=write("policy.yaml", policy))
+
+    def say(text):
+        return gate.converse(text, session="shed", by="ana")
+
+    say("water the roses")
+    assert result(say(reply)) == result(say("water the roses")) == ("roses", None)
+    (granted,) = gate.standing_approvals()
+    assert (granted.expires_at - granted.granted_at).total_seconds() == seconds
+    assert say("water the roses at midnight").outcome is None
+
+    say("pay Ines 20 euros")
+    refused = say(reply)
+    assert (refused.outcome, refused.expects_reply, "each time" in refused.message) == (
+        None,
+        True,
+        True,
+    )
+    assert result(say("yes")) == ("Ines Duarte", 20)
