@@ -121,13 +121,15 @@ class Run:
         return self._reading
 
     def _route(self, router: "Router") -> Reading:
-        text, budget = self._request.text or "", self._budget()
-        reading = router.read(text, budget, self._request.last)
-        if reading.routes and reading.routes[0].follows:
-            from intent_gate import planner
+        """Routing goes by the words alone. Their values may show that it was mistaken."""
+        from intent_gate import planner
 
-            if planner.adds_nothing(reading.routes[0], self._components.filler(), self._now()):
-                return router.read(text, budget)
+        text, budget, filler = self._request.text or "", self._budget(), self._components.filler
+        routes = (reading := router.read(text, budget, self._request.last)).routes
+        if routes and routes[0].follows and planner.adds_nothing(routes[0], filler(), self._now()):
+            routes = (reading := router.read(text, budget)).routes
+        if len(routes) > 1 and planner.are_one_request(routes, filler(), self._now()):
+            return router.read(text, budget, whole=True)
         return reading
 
     def _budget(self) -> CallBudget:

@@ -1,5 +1,6 @@
 """The gate's own planner: the reader fills each route, and a language model settles its doubts."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -45,6 +46,18 @@ def adds_nothing(route: Route, filler: Filler, now: datetime) -> bool:
     filling = filler.fill(route.candidates[0][0], route.text, now, route.follows)
     said = filling.utterance.said
     return not (any(map(filling.is_sure, filling.said)) or points_back(said) or "again" in said)
+
+
+def are_one_request(routes: Sequence[Route], filler: Filler, now: datetime) -> bool:
+    """Whether clauses for one action add up to one step, because no two give the same parameter."""
+    (action, *others) = {route.candidates[0][0] for route in routes}
+    if others:
+        return False
+    fillings = [filler.fill(action, route.text, now) for route in routes]
+    given = Counter(
+        name for each in fillings for name in each.said if each.share(name) > SURE_VALUE
+    )
+    return max(given.values(), default=1) == 1
 
 
 def refers_to_nothing(reading: Reading, calls: Sequence[ValidCall], filler: Filler) -> bool:

@@ -7,6 +7,8 @@ from functools import lru_cache
 from math import prod
 from typing import Any
 
+import numpy as np
+
 from intent_gate.catalog import Case, Catalog
 from intent_gate.config import Config
 from intent_gate.decision import Step
@@ -17,12 +19,13 @@ from intent_gate.fill.unheeded import unheeded_spans
 from intent_gate.models.arrays import ArrayCache
 from intent_gate.progress import Progress
 from intent_gate.reader import Form, Reader, Scores, Utterance
-from intent_gate.reader.inputs import Role, State
+from intent_gate.reader.inputs import QUOTED_STYLE, Role, State, Type
 from intent_gate.reader.schemas import words_of
 
 UNUSUAL = 0.4
-WAS_ASKED = 1
-"""In log-odds: a value that fits two parameters is for the one that was asked about."""
+WAS_ASKED, NEEDED_NUMBER, QUOTES = 1, 2, 1
+"""What a span gains in log-odds: for the parameter that was asked about, for a number that the
+action cannot do without, and for each end that lies at a quotation mark."""
 _BEAM = 12
 
 
@@ -129,8 +132,7 @@ class Filler:
         # Examples are whole, plain requests. They say little about replies or second thoughts.
         if before is None and scores.roles[:, [Role.UNHEEDED, Role.OVERRULED]].max() < UNUSUAL:
             self._tagger.correct(action, fields, utterance, scores)
-        for index, field in enumerate(fields):
-            scores.spans[index, :, 0] += WAS_ASKED * (_state(field.name, before) == State.ASKED)
+        _add_priors(scores, fields, utterance, before)
         finders = [
             Finder(
                 field,
@@ -166,6 +168,19 @@ class Filler:
         action = self._catalog[name]
         described = self.reader.describe(words_of(name, action))
         return self.reader.form(described, [field.parameter for field in fields_of(action)])
+
+
+def _add_priors(
+    scores: Scores, fields: Sequence[Field], utterance: Utterance, before: Step | None
+) -> None:
+    """What the reader is not shown, or does not weigh enough."""
+    quoted = np.array(runs(utterance.styles[:, QUOTED_STYLE] > 0), int).reshape(-1, 2)
+    for spans, field in zip(scores.spans, fields, strict=False):
+        is_number = field.type in (Type.INTEGER, Type.NUMBER)
+        spans[:, 0] += WAS_ASKED * (_state(field.name, before) == State.ASKED)
+        spans[:, 0] += NEEDED_NUMBER * (before is None and is_number and field.is_needed)
+        spans[quoted[:, 0], 0] += QUOTES
+        spans[quoted[:, 1], 1] += QUOTES
 
 
 def _state(name: str, before: Step | None) -> State:

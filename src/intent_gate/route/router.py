@@ -69,15 +69,20 @@ class Router:
     def summary(self) -> str:
         return f"{'full' if self._probe else 'light'}, keeping {self._keep:.0%} of commands"
 
-    def read(self, text: str, budget: CallBudget, last: Sequence[Step] = ()) -> Reading:
-        """`last` is the plan that a follow-up would continue."""
+    def read(
+        self, text: str, budget: CallBudget, last: Sequence[Step] = (), whole: bool = False
+    ) -> Reading:
+        """`last` is the plan that a follow-up would continue. With `whole`, the text is not cut."""
         utterance = self._reader.read(text)
         if self._is_foreign(utterance) and not self._was_taught(utterance):
             return Reading(Screening(abstain=False, reason="other_language"))
         chances = self.chances(text)
         if last and (route := follow_up(utterance, chances, self.actions, last)):
             return self._request(chances, [route])
-        if chances[0] < 0.8 and len(parts := clauses.split(utterance, self.chances)) > 1:
+        may_be_several = (
+            not whole and utterance.kinds[Kind.TALK] < 0.8 and utterance.kinds[Kind.WITHDRAWN] < 0.5
+        )
+        if may_be_several and len(parts := clauses.split(utterance, self.chances)) > 1:
             reading = self._several(text, chances, parts)
             if reading is not None:
                 return reading
