@@ -17,6 +17,7 @@ from training.network import ABSENT, NARROW, WIDE, Reader
 SHARPNESS, LEVEL = 14, 0.35
 """A cosine's share of an action's score is SHARPNESS * (cosine - LEVEL); no action scores 0."""
 COMPARED = 3
+MOST_PADDING = 100
 _ROUTED = ("request", "unmarked", "unsupported", "elsewhere", "remark")
 SAME_JOB = 0.55
 """The cosine above which another catalog's action may serve the same requests."""
@@ -86,7 +87,7 @@ def _encode(
     order = sorted(range(len(texts)), key=lambda text: len(cut[text][0]))
     batches: list[list[int]] = [[]]
     for text in order:
-        if sum(len(cut[text][0]) - len(cut[other][0]) for other in batches[-1]) > 24:
+        if sum(len(cut[text][0]) - len(cut[other][0]) for other in batches[-1]) > MOST_PADDING:
             batches.append([])
         batches[-1].append(text)
     outputs, places, done = [], [range(0)] * len(texts), 0

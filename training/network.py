@@ -16,6 +16,8 @@ NARROW = 128
 FROZEN_LAYERS = 1
 ABSENT = -1e4
 """The score of padding."""
+HAS_AMX = torch.cpu._is_amx_tile_supported()
+"""Only with these instructions is training in half precision the faster way."""
 
 
 class Layer(nn.Module):
@@ -59,7 +61,8 @@ class Encoder(nn.Module):
         states = self.norm(spelling + self.positions(torch.arange(ids.shape[1])))
         padding = (1 - real)[:, None, None, :] * ABSENT
         for depth, layer in enumerate(self.layers, 1):
-            states = layer(states, padding)
+            with torch.autocast("cpu", torch.bfloat16, enabled=self.training and HAS_AMX):
+                states = layer(states, padding).float()
             if depth == LAYERS // 2:
                 middle = states
         meaning, is_word = pooling @ states, (pooling.sum(-1) > 0).float()
