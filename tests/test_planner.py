@@ -96,7 +96,7 @@ def test_the_model_cannot_invent_a_value(gate, monkeypatch, asked):
     ((_, parameters),) = steps(gate.plan(text))
     ((_, options),) = asked
     assert len(options) > 1
-    assert all(option in text or option == "none" for option in options)
+    assert all(option in text for option in options)
     assert parameters["query"] in options
 
 

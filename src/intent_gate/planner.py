@@ -12,7 +12,7 @@ from intent_gate.propose.doubts import Doubts
 from intent_gate.reader.inputs import Type
 from intent_gate.records import Heard, Reading, Route, ValidCall
 
-SURE_ACTION, SURE_VALUE = 0.6, 0.6
+SURE_ACTION, SURE_VALUE = 0.6, 0.65
 """The share of the probability at which the likeliest candidate is taken without asking."""
 FOLLOWS_NOTHING = 0.8
 """The probability of a follow-up at which, with no last plan, the gate asks what is meant."""
@@ -82,18 +82,21 @@ def _action(route: Route, catalog: Catalog, doubts: Doubts | None) -> str:
 
 
 def _settled(action: str, filling: Filling, catalog: Catalog, doubts: Doubts) -> Filling:
-    """With the model's vote on the one parameter that the reader is least sure of."""
-    plain = [name for name, field in filling.fields.items() if not (field.is_written or field.item)]
-    name = min(plain, key=filling.share, default=None)
-    if name is None or filling.share(name) >= SURE_VALUE or name in filling.questions:
-        return filling
-    free = [each for each in filling.alternatives(name) if not each.question]
-    rivals = [each for each in free[:MAX_CANDIDATES] if each.chance >= RIVAL * free[0].chance]
-    if len(rivals) < 2:
-        return filling
-    text, is_choice = filling.utterance, bool(filling.fields[name].parameter.options)
-    shown = [
-        text.quote(each.spans[0]) if each.spans and not is_choice else each.value for each in rivals
+    """With the model's vote on the extent of the value that the reader is least sure of.
+
+    It is not asked whether a value was said, nor for a choice: there it is worse than the reader.
+    """
+    quoted = [
+        n
+        for n in filling.values
+        if not (filling.fields[n].parameter.options or filling.fields[n].item)
     ]
-    chosen = doubts.value(catalog[action], name, text.text, shown, [each.chance for each in rivals])
-    return filling.choosing(name, rivals[chosen])
+    for name in sorted(quoted, key=filling.share):
+        free = [each for each in filling.alternatives(name) if each.value is not None]
+        rivals = [each for each in free[:MAX_CANDIDATES] if each.chance >= RIVAL * free[0].chance]
+        chances = [each.chance for each in rivals]
+        if not filling.fields[name].is_written and chances[0] < SURE_VALUE * sum(chances):
+            shown = [filling.utterance.quote(each.spans[0]) for each in rivals]
+            chosen = doubts.value(catalog[action], name, filling.utterance.text, shown, chances)
+            return replace(filling, said={**filling.said, name: rivals[chosen]})
+    return filling

@@ -20,6 +20,8 @@ from intent_gate.reader.inputs import CAPITAL_STYLE, COMMA_STYLE, Type
 MIN_CHANCE = 0.01
 SURELY_SAID = 0.75
 """The probability at which words that give no value are asked about, instead of passed over."""
+SOME_WORDS = 0.6
+"""An option counts in full only if some words are this likely to be about its parameter."""
 IN_LIST = 0.4
 
 
@@ -111,7 +113,9 @@ class Finder:
                 return
         for option, chance in zip(field.parameter.options, chances, strict=True):
             if not field.is_strict:
-                yield Candidate(chance, option, (span,) if said > 0.2 else ())
+                yield Candidate(
+                    chance * min(1, said / SOME_WORDS), option, (span,) if said > 0.2 else ()
+                )
 
     def _list(self, item: Field, likely: dict[Span | None, float]) -> list[Candidate]:
         claimed = self.claims > IN_LIST

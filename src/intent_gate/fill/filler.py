@@ -1,7 +1,7 @@
 """An action's values, from what a person said: for a request, a reply and a follow-up alike."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from math import prod
@@ -83,15 +83,7 @@ class Filling:
     def alternatives(self, name: str) -> list[Candidate]:
         """A parameter's candidates, without those whose words another parameter has."""
         taken = {i for other, each in self.said.items() if other != name for i in each.words}
-        is_choice = self.fields[name].parameter.options
-        return [each for each in self.rivals[name] if is_choice or not taken & each.words]
-
-    def choosing(self, name: str, chosen: Candidate) -> "Filling":
-        said = {**self.said, name: chosen}
-        kept = [
-            n for n in self.fields if n in said and (said[n].value is not None or said[n].question)
-        ]
-        return replace(self, said={n: said[n] for n in kept})
+        return [each for each in self.rivals[name] if not taken & each.words]
 
     def to_write(self) -> list[str]:
         """The parameters that only a language model can fill, if they are needed or were said."""

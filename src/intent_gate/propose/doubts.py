@@ -37,11 +37,13 @@ class Doubts:
         ]
 
     def value(
-        self, action: Action, name: str, text: str, values: Sequence[Any], chances: Sequence[float]
+        self, action: Action, name: str, text: str, values: Sequence[str], chances: Sequence[float]
     ) -> int:
-        """The index of one of `values`, among which None says that nothing was said."""
+        """The index of one of `values`, which are runs of the text's words."""
         question = f"Form: {summary(action)}\n{_request(text)}\nField: {_field(action, name)}"
-        return self._choose("value", question, list(map(_spelt, values)), chances)
+        return self._choose(
+            "value", question, [" ".join(value.split()) for value in values], chances
+        )
 
     def written(self, action: Action, names: Sequence[str], text: str) -> dict[str, Any]:
         """Parameters that are composed or have a structure, which no span of words can fill."""
@@ -99,9 +101,3 @@ def _field(action: Action, name: str) -> str:
     schema = action.properties[name]
     about = ", ".join(map(str, schema.get("enum", ())[:12])) or schema.get("description", "")
     return f"{name} ({' '.join(str(about).split())[:100]})" if about else name
-
-
-def _spelt(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "none" if value is None else " ".join(str(value).split())

@@ -16,9 +16,7 @@ action:
       card_balance
 
 value:
-  instructions: >-
-    Give one field of a form, in the request's own words.
-    Write none if the request does not state it.
+  instructions: Give one field of a form, whole, in the request's own words.
   demonstrations:
     - |-
       Form: Book a restaurant table.
@@ -28,16 +26,10 @@ value:
       golden lion
     - |-
       Form: Send a parcel.
-      Request: I need to post a box from my flat in Leeds
+      Request: I need to post a box from Leeds to Port Isaac, Cornwall today
       Field: destination (Where it goes)
     - |
-      none
-    - |-
-      Form: Print a document.
-      Request: three copies of the lease, front and back
-      Field: sides (one, two)
-    - |
-      two
+      Port Isaac, Cornwall
 
 written:
   instructions: >-
