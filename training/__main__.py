@@ -12,7 +12,7 @@ from training.export import export
 from training.train import train
 
 parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-parser.add_argument("--steps", type=int, default=4500)
+parser.add_argument("--steps", type=int, default=6000)
 parser.add_argument("--checkpoint", type=Path, default=Path("build/reader.pt"))
 parser.add_argument("--output", type=Path, default=weights.FOLDER)
 arguments = parser.parse_args()

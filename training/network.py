@@ -16,7 +16,7 @@ NARROW = 128
 FROZEN_LAYERS = 1
 ABSENT = -1e4
 """The score of padding."""
-HAS_AMX = torch.cpu._is_amx_tile_supported()
+HAS_BF16 = torch.cpu._is_avx512_bf16_supported()
 """Only with these instructions is training in half precision the faster way."""
 
 
@@ -61,7 +61,7 @@ class Encoder(nn.Module):
         states = self.norm(spelling + self.positions(torch.arange(ids.shape[1])))
         padding = (1 - real)[:, None, None, :] * ABSENT
         for depth, layer in enumerate(self.layers, 1):
-            with torch.autocast("cpu", torch.bfloat16, enabled=self.training and HAS_AMX):
+            with torch.autocast("cpu", torch.bfloat16, enabled=self.training and HAS_BF16):
                 states = layer(states, padding).float()
             if depth == LAYERS // 2:
                 middle = states
