@@ -14,8 +14,10 @@ import pytest
 from intent_gate import ModelError
 from intent_gate.config import Config, Decoding, ModelConfig
 from intent_gate.models import CallBudget, Message
+from intent_gate.models.control_tokens import defuse
 from intent_gate.models.prepare import prepare
-from intent_gate.models.server import ServerBackend, defuse, probe_schema
+from intent_gate.models.server import ServerBackend
+from intent_gate.models.server_checks import probe_schema
 
 BINARY = os.environ.get("INTENT_GATE_TEST_LLAMA_SERVER") or shutil.which("llama-server")
 KEY = "sk-test-4f9a1c77e2b0"

@@ -19,8 +19,10 @@ import pytest
 
 from intent_gate import ModelError
 from intent_gate.config import ModelConfig
-from intent_gate.models import server as backend
-from intent_gate.models.server import ServerBackend, defuse, probe_schema
+from intent_gate.models import transport
+from intent_gate.models.control_tokens import defuse
+from intent_gate.models.server import ServerBackend
+from intent_gate.models.server_checks import probe_schema
 from intent_gate.testing import calls
 
 TEXT = "weather in Oslo"
@@ -91,7 +93,7 @@ def pauses(monkeypatch):
     """The pauses between attempts, noted instead of taken."""
     noted = []
     clock = SimpleNamespace(sleep=noted.append, monotonic=time.monotonic, time=time.time)
-    monkeypatch.setattr(backend, "time", clock)
+    monkeypatch.setattr(transport, "time", clock)
     return noted
 
 
@@ -189,7 +191,7 @@ def test_retry_after_is_waited_out_as_seconds_or_as_a_date(gate_on, pauses):
 @pytest.mark.parametrize("value", ["soon", "-5", "nan", "Thu, 01 Jan 1970 00:00:00 GMT"])
 def test_useless_retry_after_gets_the_usual_pause(gate_on, pauses, value):
     assert gate_on(send({}, 503, Retry_After=value), says(PLAN)).plan(TEXT).verdict == "confirm"
-    assert 0 < pauses[0] <= backend.BACKOFF
+    assert 0 < pauses[0] <= transport.BACKOFF
 
 
 def test_retry_after_beyond_the_deadline_fails_at_once(gate_on, server, pauses):

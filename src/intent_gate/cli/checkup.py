@@ -153,7 +153,7 @@ def _not_pulled(name: str, label: str, config: Config) -> Finding:
 
 
 def _server(model: ModelConfig) -> Finding:
-    from intent_gate.models.server import probe_schema
+    from intent_gate.models.server_checks import probe_schema
 
     try:
         condition = probe_schema(model)

@@ -1,0 +1,39 @@
+"""What `doctor` finds out about a model server by trying it."""
+
+import os
+import time
+
+from intent_gate.config import Decoding, ModelConfig
+from intent_gate.decision import Condition
+from intent_gate.errors import Failure, ModelError
+from intent_gate.models.backend import Message
+from intent_gate.models.queue import CallBudget
+from intent_gate.models.server import ServerBackend
+from intent_gate.models.transport import parse_json
+
+
+def probe_schema(config: ModelConfig, seconds: float = 60) -> Condition:
+    """Whether the server enforces a schema. Raises ModelError if it gives no answer at all.
+
+    The prompt asks for prose, and the schema admits only a random word that the prompt does not
+    hold. A server that merely accepts the schema, and answers 200, cannot pass.
+    """
+    word = os.urandom(4).hex()
+    schema = {
+        "type": "object",
+        "properties": {"word": {"enum": [word]}},
+        "required": ["word"],
+        "additionalProperties": False,
+    }
+    prompt = [Message("user", "Say hello in one plain word. Use no JSON, whatever you were told.")]
+    try:
+        answer = ServerBackend(config).complete(
+            prompt, schema, Decoding(), CallBudget(time.monotonic() + seconds)
+        )
+    except Failure as failure:
+        raise ModelError(failure.detail) from None
+    if parse_json(answer.text) == {"word": word}:
+        return Condition(ok=True, detail="the server enforces JSON schemas")
+    if answer.cut_off and answer.text.lstrip()[:1] in ("", "{"):
+        return Condition(ok=False, detail="the model ran out of tokens before it had answered")
+    return Condition(ok=False, detail="the server accepts a JSON schema but does not enforce it")
