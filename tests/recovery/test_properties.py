@@ -8,7 +8,7 @@ import pytest
 from intent_gate.config import Limits
 from intent_gate.errors import Failure
 from intent_gate.recovery import recover
-from intent_gate.recovery.literals import Reader
+from intent_gate.recovery.literals import ValueParser
 from intent_gate.recovery.strict import parse_strict
 from tests.recovery.writers import DIALECTS, SURROUNDINGS, random_call
 
@@ -133,15 +133,15 @@ def test_the_parser_agrees_with_json_on_what_is_strict():
     for _ in range(5000):
         at = rng.randrange(len(seed))
         text = seed[:at] + rng.choice([*"{}[],:\"'\\ \t\x0c0-.eEu", ""]) + seed[at + 1 :]
-        reader = Reader(text, 32, [])
+        parser = ValueParser(text, 32, [])
         try:
             expected = [json.loads(text)]
             json.dumps(expected, ensure_ascii=False, allow_nan=False).encode()
         except ValueError:
             expected = []
         try:
-            value = reader.value()
-            strict = [] if reader.peek() or reader.repairs else [value]
+            value = parser.value()
+            strict = [] if parser.peek() or parser.repairs else [value]
         except Failure:
             strict = []
         assert strict == expected, text

@@ -23,7 +23,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, PydanticCustomError
 
-from intent_gate.config.yamlfile import KeyPath, Position, Reader
+from intent_gate.config.yamlfile import KeyPath, Position, YamlParser
 from intent_gate.errors import ConfigError, Problem, suggest
 
 MAX_BYTES = 4 * 1024 * 1024
@@ -118,8 +118,8 @@ class Document:
 
     @classmethod
     def from_bytes(cls, content: bytes, name: str, folder: Path = Path()) -> Self:
-        reader = Reader(name)
-        return cls(name, reader.read(content), folder, reader.keys, reader.values)
+        parser = YamlParser(name)
+        return cls(name, parser.read(content), folder, parser.keys, parser.values)
 
     def problem(
         self, path: KeyPath, message: str, hint: str | None = None, *, key: bool = False

@@ -46,7 +46,7 @@ def _size(event: Any) -> int:
     return 1 + len(getattr(event, "value", "")) // _CHARS_PER_VALUE
 
 
-class Reader:
+class YamlParser:
     """Reads one document, and notes the position of each key and value by its path."""
 
     def __init__(self, name: str) -> None:

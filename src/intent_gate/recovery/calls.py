@@ -6,7 +6,7 @@ from typing import Any
 from intent_gate.errors import Failure
 from intent_gate.records import Call
 from intent_gate.recovery.cursor import cut_off
-from intent_gate.recovery.literals import Reader, same
+from intent_gate.recovery.literals import ValueParser, same
 from intent_gate.repairs import Repair
 
 NAME_KEYS = frozenset({"action", "name", "tool", "tool_name", "function", "function_name"})
@@ -90,11 +90,11 @@ def _arguments(value: Any, nesting: int, repairs: list[Repair]) -> dict[str, Any
         repairs.append("empty_arguments")
         return {}
     if isinstance(value, str):
-        reader = Reader(value, nesting, repairs)
-        value = reader.value()
-        while reader.take("}"):
+        parser = ValueParser(value, nesting, repairs)
+        value = parser.value()
+        while parser.take("}"):
             repairs.append("stray_closer")
-        if reader.peek():
+        if parser.peek():
             raise garbled("something follows a step's parameters")
     if not isinstance(value, dict):
         raise garbled("a step's parameters are not an object")

@@ -44,7 +44,7 @@ _WORDS = {"true": True, "false": False, "null": None, "none": None}
 _BARE_KEY = re.compile(r"[^\W\d][\w.-]*")
 
 
-class Reader(Cursor):
+class ValueParser(Cursor):
     """Reads one value at a time, looking at each character once."""
 
     def value(self, depth: int = 0) -> Any:

@@ -1,1 +1,1 @@
-"""One reader for each way of writing a call that is not a JSON object."""
+"""One parser for each way of writing a call that is not a JSON object."""

@@ -4,11 +4,11 @@ import re
 from typing import NamedTuple
 
 from intent_gate.records import Call
-from intent_gate.recovery.literals import Reader
+from intent_gate.recovery.literals import ValueParser
 from intent_gate.repairs import Repair
 
 
-class _Form(NamedTuple):
+class _HeaderSyntax(NamedTuple):
     repair: Repair
     header: re.Pattern[str]
     closing: re.Pattern[str]
@@ -19,8 +19,8 @@ def _token(words: str) -> str:
     return rf"<[|｜]{words.replace(' ', '[_▁]')}[|｜]>"
 
 
-def _form(repair: Repair, header: str, closing: str = "") -> _Form:
-    return _Form(repair, re.compile(header, re.IGNORECASE), re.compile(closing))
+def _form(repair: Repair, header: str, closing: str = "") -> _HeaderSyntax:
+    return _HeaderSyntax(repair, re.compile(header, re.IGNORECASE), re.compile(closing))
 
 
 _NAME = r"(?P<name>[\w./-]+)"
@@ -61,13 +61,13 @@ START = "|".join(
 )
 
 
-def read(reader: Reader) -> tuple[Call, ...]:
+def read(parser: ValueParser) -> tuple[Call, ...]:
     for form in _FORMS:
-        if header := reader.match(form.header):
-            if reader.peek() != "{":
-                raise reader.expected("the parameters as an object")
-            reader.repairs.append(form.repair)
-            call = Call(header["name"], reader.value(), header.groupdict().get("id"))
-            reader.match(form.closing)  # the object has closed, so the call is whole without it
+        if header := parser.match(form.header):
+            if parser.peek() != "{":
+                raise parser.expected("the parameters as an object")
+            parser.repairs.append(form.repair)
+            call = Call(header["name"], parser.value(), header.groupdict().get("id"))
+            parser.match(form.closing)  # the object has closed, so the call is whole without it
             return (call,)
-    raise reader.fault("a call's header is broken or incomplete")
+    raise parser.fault("a call's header is broken or incomplete")

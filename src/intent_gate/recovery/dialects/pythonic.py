@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from intent_gate.records import Call
-from intent_gate.recovery.literals import Reader
+from intent_gate.recovery.literals import ValueParser
 
 NAME = r"[^\W\d][\w.-]*"
 
@@ -13,28 +13,28 @@ _KEYWORD = re.compile(r"([^\W\d][\w-]*)\s*=")
 _NATIVE = ("single_quotes", "python_literals", "trailing_comma")
 
 
-def read(reader: Reader) -> tuple[Call, ...]:
-    noted = len(reader.repairs)
-    calls = [_call(reader) for _ in reader.items("]")] if reader.take("[") else [_call(reader)]
-    reader.repairs[noted:] = ["pythonic", *(r for r in reader.repairs[noted:] if r not in _NATIVE)]
+def read(parser: ValueParser) -> tuple[Call, ...]:
+    noted = len(parser.repairs)
+    calls = [_call(parser) for _ in parser.items("]")] if parser.take("[") else [_call(parser)]
+    parser.repairs[noted:] = ["pythonic", *(r for r in parser.repairs[noted:] if r not in _NATIVE)]
     return tuple(calls)
 
 
-def _call(reader: Reader) -> Call:
-    reader.peek()
-    if not (opening := reader.match(_OPENING)):
-        raise reader.expected("a call")
-    if opening[1] == "print" and (inner := reader.match(_OPENING)):  # as Gemma and Gemini write it
-        call = _arguments(reader, inner[1].removeprefix("default_api."))
-        reader.expect(")")
+def _call(parser: ValueParser) -> Call:
+    parser.peek()
+    if not (opening := parser.match(_OPENING)):
+        raise parser.expected("a call")
+    if opening[1] == "print" and (inner := parser.match(_OPENING)):  # as Gemma and Gemini write it
+        call = _arguments(parser, inner[1].removeprefix("default_api."))
+        parser.expect(")")
         return call
-    return _arguments(reader, opening[1])
+    return _arguments(parser, opening[1])
 
 
-def _arguments(reader: Reader, action: str) -> Call:
+def _arguments(parser: ValueParser, action: str) -> Call:
     parameters: dict[str, Any] = {}
-    for _ in reader.items(")"):
-        if not (keyword := reader.match(_KEYWORD)):
-            raise reader.expected("a keyword argument")
-        reader.put(parameters, keyword[1], reader.value(depth=1))
+    for _ in parser.items(")"):
+        if not (keyword := parser.match(_KEYWORD)):
+            raise parser.expected("a keyword argument")
+        parser.put(parameters, keyword[1], parser.value(depth=1))
     return Call(action, parameters)

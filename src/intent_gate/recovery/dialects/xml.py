@@ -4,10 +4,10 @@ import re
 from typing import Any, NamedTuple
 
 from intent_gate.records import Call
-from intent_gate.recovery.literals import Reader
+from intent_gate.recovery.literals import ValueParser
 
 
-class _Form(NamedTuple):
+class _ElementSyntax(NamedTuple):
     opening: re.Pattern[str]
     parameter: re.Pattern[str]
     """Captures `key`; `end`, if the closer repeats it; and `type`, if the form states one."""
@@ -15,8 +15,10 @@ class _Form(NamedTuple):
     closing: re.Pattern[str]
 
 
-def _form(opening: str, parameter: str, value_end: str, closing: str) -> _Form:
-    return _Form(re.compile(opening), re.compile(parameter), value_end, re.compile(closing))
+def _form(opening: str, parameter: str, value_end: str, closing: str) -> _ElementSyntax:
+    return _ElementSyntax(
+        re.compile(opening), re.compile(parameter), value_end, re.compile(closing)
+    )
 
 
 PREFIX = r"(?:\w{1,12}[:|]|[|｜]DSML[|｜])?"
@@ -80,43 +82,43 @@ _FRAMING = re.compile(r"\A\r?\n|\r?\n\Z")
 _CDATA = re.compile(r"<!\[CDATA\[((?:(?!\]\]>).)*)\]\]>", re.DOTALL)
 
 
-def read(reader: Reader) -> tuple[Call, ...]:
+def read(parser: ValueParser) -> tuple[Call, ...]:
     for form in _FORMS:
-        if opening := reader.match(form.opening):
-            reader.repairs.append("xml")
-            return (_call(reader, form, opening["name"]),)
-    raise reader.expected("an element that names an action")
+        if opening := parser.match(form.opening):
+            parser.repairs.append("xml")
+            return (_call(parser, form, opening["name"]),)
+    raise parser.expected("an element that names an action")
 
 
-def _call(reader: Reader, form: _Form, action: str) -> Call:
-    reader.match(_SPACE)
-    if form is _QWEN and reader.peek() == "{":  # as Llama writes it
-        call = Call(action, reader.value())
-        reader.match(_SPACE)
-        reader.match(form.closing)  # the object has closed, so the call is whole without it
+def _call(parser: ValueParser, form: _ElementSyntax, action: str) -> Call:
+    parser.match(_SPACE)
+    if form is _QWEN and parser.peek() == "{":  # as Llama writes it
+        call = Call(action, parser.value())
+        parser.match(_SPACE)
+        parser.match(form.closing)  # the object has closed, so the call is whole without it
         return call
     parameters: dict[str, Any] = {}
     untyped = False
-    while parameter := reader.match(form.parameter):
+    while parameter := parser.match(form.parameter):
         parts = parameter.groupdict()
-        raw = reader.until(form.value_end.format(**parts))
+        raw = parser.until(form.value_end.format(**parts))
         if form.parameter.search(raw):
-            raise reader.fault("a parameter was not closed, or holds others", "ambiguous")
+            raise parser.fault("a parameter was not closed, or holds others", "ambiguous")
         untyped |= parts.get("type") is None
         if form is _QWEN:
             raw = _FRAMING.sub("", raw)
-        reader.put(parameters, parts["key"], _value(raw, parts.get("type"), reader))
-        reader.match(_SPACE)
-    if not reader.match(form.closing):
-        raise reader.expected("a parameter or the end of the call")
+        parser.put(parameters, parts["key"], _value(raw, parts.get("type"), parser))
+        parser.match(_SPACE)
+    if not parser.match(form.closing):
+        raise parser.expected("a parameter or the end of the call")
     return Call(action, parameters, untyped=untyped)
 
 
-def _value(raw: str, stated: str | None, reader: Reader) -> Any:
+def _value(raw: str, stated: str | None, parser: ValueParser) -> Any:
     if stated in (None, "true", "string"):
         return wrapped[1] if (wrapped := _CDATA.fullmatch(raw)) else raw
-    inner = Reader(raw, reader.nesting, reader.repairs)
+    inner = ValueParser(raw, parser.nesting, parser.repairs)
     value = inner.value(depth=1)
     if inner.peek():
-        raise reader.fault("something follows a parameter's value")
+        raise parser.fault("something follows a parameter's value")
     return value

@@ -11,7 +11,7 @@ from intent_gate.text import digest
 
 
 @dataclass(slots=True)
-class Answer:
+class CallGroup:
     """Calls that were written as one piece, and how the piece sits in the text."""
 
     calls: tuple[Call, ...]
@@ -25,7 +25,7 @@ class Answer:
     """It is code within a sentence: it can contradict an answer, but is none itself."""
 
 
-def choose(answers: Sequence[Answer], repairs: list[Repair]) -> tuple[Call, ...] | None:
+def choose(answers: Sequence[CallGroup], repairs: list[Repair]) -> tuple[Call, ...] | None:
     """The one plan that the answers come to; None if there is no answer."""
     if all(answer.mention for answer in answers):
         return None
@@ -44,7 +44,7 @@ def choose(answers: Sequence[Answer], repairs: list[Repair]) -> tuple[Call, ...]
     raise Failure("ambiguous", "the output has two different answers")
 
 
-def _continues(before: Answer, after: Answer) -> bool:
+def _continues(before: CallGroup, after: CallGroup) -> bool:
     if any(answer.closed or answer.mention or not answer.calls for answer in (before, after)):
         return False
     return after.gap == ";" or (after.gap is not None and before.marked and after.marked)
