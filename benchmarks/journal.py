@@ -21,7 +21,7 @@ from intent_gate.shadow.summary import summarise
 from intent_gate.store.database import Database
 from intent_gate.store.journal import Entry
 from intent_gate.store.journal.reader import read_entries
-from intent_gate.store.journal.rows import Row, append, entry_row
+from intent_gate.store.journal.rows import JournalRow, append, entry_row
 from intent_gate.testing import ScriptedModel, calls
 
 LIGHTS = calls(("lights.set", {"change": "off", "room": "kitchen"}))
@@ -49,7 +49,7 @@ def load(url: str, entries: list[Entry], count: int) -> None:
     patterns = [entry_row(entry).values for entry in entries]
     start, gap = datetime.now(UTC) - timedelta(days=30), timedelta(days=30) / count
 
-    def row(number: int) -> Row:
+    def row(number: int) -> JournalRow:
         pattern = chance.choice(patterns)
         at = start + number * gap
         key = new_id(at)
@@ -58,7 +58,9 @@ def load(url: str, entries: list[Entry], count: int) -> None:
             column: float(f"{chance.lognormvariate(3, 2):.3g}")
             for column in ("gate_ms", "own_ms", "planner_ms")
         }
-        return Row(False, {**pattern, **times, "id": key, "created_at": at, "record": record})
+        return JournalRow(
+            False, {**pattern, **times, "id": key, "created_at": at, "record": record}
+        )
 
     with closing(Database(url)) as database:
         for first in range(0, count, 10_000):

@@ -2,7 +2,7 @@ import pytest
 
 from benchmarks.race import race
 from intent_gate.approvals.ledger import Ledger
-from intent_gate.approvals.standing import Standing
+from intent_gate.approvals.standing import StandingApprovals
 
 
 def test_racing_and_dying_workers_run_nothing_twice_or_unapproved(store_url, tmp_path):
@@ -36,13 +36,13 @@ def test_nor_do_they_overspend_or_use_a_revoked_approval(store_url, tmp_path, ki
 def test_the_races_would_notice_a_claim_that_checks_nothing(
     sqlite_url, tmp_path, monkeypatch, kind, fault
 ):
-    find, remembered = Standing._find, {}
+    find, remembered = StandingApprovals._find, {}
 
     def find_once(self, snapshot, person, step):
         remembered[person] = remembered.get(person) or find(self, snapshot, person, step)
         return remembered[person]
 
-    monkeypatch.setattr(Standing, "_find", find_once)
+    monkeypatch.setattr(StandingApprovals, "_find", find_once)
     monkeypatch.setattr("intent_gate.approvals.limits._require_funds", lambda *_: None)
     report = race(sqlite_url, tmp_path / "notes", kind, 20, 1, kill_every=0.5, death_rate=0)
     assert any(fault in found for found in report.faults)

@@ -48,7 +48,7 @@ def multiply(database, decision, count):
 def test_reads_answer_while_another_process_holds_the_write_lock(
     make_gate, store_url, other, wait, monkeypatch
 ):
-    monkeypatch.setattr(engines, "PATIENCE", 0.2)
+    monkeypatch.setattr(engines, "LOCK_TIMEOUT", 0.2)
     gate = make_gate(store=store_url)
     old = gate.check(EMAIL)
     wait(gate, 200)

@@ -22,7 +22,7 @@ EAGER = calls(("weather.get", {}))
 def host(make_gate, write, tmp_path, receiver, monkeypatch):
     """Makes gates on one store, each with a model of its own that follows `script`."""
     monkeypatch.setattr(webhook, "FIRST_PAUSE", 0.01)
-    monkeypatch.setattr(scheduler, "PATROL", 0.05)
+    monkeypatch.setattr(scheduler, "POLL_INTERVAL", 0.05)
     rows = "".join(json.dumps({"text": text, "expected": []}) + "\n" for text in TALK)
     dataset = write("cases.jsonl", rows)
 
@@ -111,7 +111,7 @@ def test_only_passing_faults_are_retried(host, receiver, metrics, codes, posts, 
 
 def test_an_undelivered_alarm_outlives_its_process(host, receiver, monkeypatch, store_url, until):
     receiver.codes.append(404)
-    monkeypatch.setattr(ledger, "RESEND", 0.5)
+    monkeypatch.setattr(ledger, "RESEND_INTERVAL", 0.5)
     lost = Nightly(host([RuntimeError()], store_url)).run()
     with Nightly(host(store=store_url)):
         until(lambda: len(receiver.posts) > 1)
@@ -128,7 +128,9 @@ def test_two_schedulers_make_up_a_missed_run_once(host, store_url, until, metric
 
 
 def test_a_missed_run_waits_but_a_time_that_comes_does_not(host, until, metrics, monkeypatch):
-    monkeypatch.setattr(scheduler, "PATROL", 3600)  # so that only APScheduler can start the run
+    monkeypatch.setattr(
+        scheduler, "POLL_INTERVAL", 3600
+    )  # so that only APScheduler can start the run
     soon = datetime.now(UTC) + timedelta(seconds=2)
     year = timedelta(days=365)
     monkeypatch.setattr(

@@ -31,7 +31,7 @@ def gate(make_gate, path):
 
 
 def test_an_edit_is_obeyed_only_once_it_has_settled(gate, path, monkeypatch):
-    monkeypatch.setattr(live, "SETTLE", 3600)
+    monkeypatch.setattr(live, "SETTLE_SECONDS", 3600)
     before = gate.check(CALL)
     path.write_text(text("allow"))
     assert gate.check(CALL).verdict == "confirm"
@@ -65,14 +65,14 @@ def test_a_file_dated_in_the_future_is_obeyed_by_the_first_call_after_it_settled
 ):
     now = time.time()
     save(path, text("deny"), now + 3600)
-    monkeypatch.setattr(live, "SETTLE", 60)
+    monkeypatch.setattr(live, "SETTLE_SECONDS", 60)
     monkeypatch.setattr(time, "time", lambda: now + 120)
     assert gate.check(CALL).verdict == "deny"
 
 
 def test_a_file_on_a_disk_whose_clock_is_ahead_settles_too(gate, path, monkeypatch):
     now = time.time()
-    monkeypatch.setattr(live, "SETTLE", 0.01)
+    monkeypatch.setattr(live, "SETTLE_SECONDS", 0.01)
     monkeypatch.setattr(time, "time", lambda: now - 3600)
     path.write_text(text("deny"))
     assert gate.check(CALL).verdict == "confirm"
@@ -84,7 +84,7 @@ def test_a_file_on_a_disk_whose_clock_is_ahead_settles_too(gate, path, monkeypat
 def test_a_broken_file_leaves_the_last_good_policy_and_shows(
     gate, path, content, caplog, monkeypatch
 ):
-    monkeypatch.setattr(live, "SETTLE", 0)
+    monkeypatch.setattr(live, "SETTLE_SECONDS", 0)
     monkeypatch.setattr(live, "RETRY", 0)
     path.unlink() if content is None else save(path, content)
     assert [gate.check(CALL).verdict for _ in range(3)] == ["confirm"] * 3

@@ -30,7 +30,7 @@ Cover = dict[int, Row[Any]]
 """For each step that needs an approval, by its position, the one that stands."""
 
 
-class Standing:
+class StandingApprovals:
     def __init__(self, catalog: Catalog, masker: Masker) -> None:
         self._catalog = catalog
         self._masker = masker

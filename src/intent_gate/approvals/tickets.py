@@ -14,7 +14,7 @@ from intent_gate.approvals.arguments import Duration, Key, label, life
 from intent_gate.approvals.ledger import Ledger
 from intent_gate.approvals.records import OPEN, WAITING, StandingApproval, State, Ticket
 from intent_gate.approvals.snapshot import NO_TICKET, Snapshot, Stored, unknown
-from intent_gate.approvals.standing import Standing
+from intent_gate.approvals.standing import StandingApprovals
 from intent_gate.components import Components
 from intent_gate.decision import Condition, Decision, Step
 from intent_gate.errors import StoreError, TicketError, UsageError
@@ -35,7 +35,7 @@ class Tickets:
         self._config = components.config.approvals
         self._catalog = components.catalog
         self._policy = components.policy
-        self.standing = Standing(components.catalog, journal.masker)
+        self.standing = StandingApprovals(components.catalog, journal.masker)
         self._next_prune = 0.0
 
     @contextmanager

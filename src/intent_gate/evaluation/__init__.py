@@ -9,7 +9,7 @@ The commands are built on these names. They are not part of the public API.
 """
 
 from intent_gate.evaluation.assessment import assess
-from intent_gate.evaluation.comparison import ACTION, NO_ACTION, Change, Comparison, compare
+from intent_gate.evaluation.comparison import ACTION, NO_ACTION, Change, RunComparison, compare
 from intent_gate.evaluation.dataset import Dataset
 from intent_gate.evaluation.diagnosis import diagnose
 from intent_gate.evaluation.drift import regressions
@@ -27,7 +27,6 @@ __all__ = [
     "Assessment",
     "CaseResult",
     "Change",
-    "Comparison",
     "Dataset",
     "Figures",
     "History",
@@ -36,6 +35,7 @@ __all__ = [
     "Replay",
     "ReplaySummary",
     "Report",
+    "RunComparison",
     "assess",
     "compare",
     "diagnose",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from textwrap import shorten
 
-from intent_gate.evaluation.comparison import Comparison
+from intent_gate.evaluation.comparison import RunComparison
 from intent_gate.evaluation.diagnosis import diagnose, is_harm, shortfalls, slowdowns, worst_first
 from intent_gate.evaluation.records import Assessment, Replay
 from intent_gate.evaluation.results import CaseResult
@@ -19,7 +19,7 @@ def write(
     assessment: Assessment,
     replay: Replay,
     baseline: Replay | None,
-    comparison: Comparison,
+    comparison: RunComparison,
     notes: Sequence[str],
     config_path: Path | None,
 ) -> str:

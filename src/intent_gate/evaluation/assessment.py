@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from intent_gate.evaluation import alarm, drift, traffic
-from intent_gate.evaluation.comparison import ACTION, NO_ACTION, Comparison, compare
+from intent_gate.evaluation.comparison import ACTION, NO_ACTION, RunComparison, compare
 from intent_gate.evaluation.diagnosis import blind_spot, diagnose
 from intent_gate.evaluation.history import History
 from intent_gate.evaluation.records import Assessment, Replay, Status
@@ -53,7 +53,7 @@ def assess(gate: "Gate", replay: Replay, *, config_path: Path | None = None) -> 
     return assessment
 
 
-def with_evidence(assessment: Assessment, replay: Replay, comparison: Comparison) -> Assessment:
+def with_evidence(assessment: Assessment, replay: Replay, comparison: RunComparison) -> Assessment:
     """The assessment, with all that follows from the cases of the two runs filled in."""
     known = {new.id for old, new in comparison.pairs if old.wrong_unasked and old.got == new.got}
     evidence = {
@@ -72,7 +72,7 @@ def with_evidence(assessment: Assessment, replay: Replay, comparison: Comparison
     return filled.model_copy(update={"diagnosis": diagnose(filled)})
 
 
-def _baseline(history: History | None, replay: Replay) -> tuple[Replay | None, Comparison]:
+def _baseline(history: History | None, replay: Replay) -> tuple[Replay | None, RunComparison]:
     for pinned in history.baselines(replay) if history else ():
         if (comparison := compare(pinned.results, replay.results)).pairs:
             return pinned, comparison

@@ -12,9 +12,9 @@ from intent_gate.propose.json_plan import bare_request
 from intent_gate.reader.inputs import Type
 from intent_gate.text import spoken_name
 
-CONFUSED = 0.1
+MIN_CONFUSION = 0.1
 """The share of one action's trial requests that another must draw to be listed."""
-WEAK = 0.7
+MIN_RECOGNISED = 0.7
 ENOUGH_EXAMPLES = 5
 _MAX_TRIALS = 12
 
@@ -65,7 +65,7 @@ def review(components: Components) -> CatalogReview:
         rivals = [
             Confusion(action=name, mistaken_for=other, share=round(chance, 2))
             for other, chance in zip(catalog, chances, strict=False)
-            if other != name and chance >= CONFUSED
+            if other != name and chance >= MIN_CONFUSION
         ]
         actions.append(found)
         confusions += rivals
@@ -106,7 +106,7 @@ def _advice(
             0.4 + rival.share,
             f"Say what sets `{name}` apart from `{rival.mistaken_for}`, or give examples.",
         )
-    elif action.examples < ENOUGH_EXAMPLES and action.recognised < WEAK:
+    elif action.examples < ENOUGH_EXAMPLES and action.recognised < MIN_RECOGNISED:
         yield (
             1 - action.recognised,
             f"Describe `{name}` in its users' words, or give a few examples.",

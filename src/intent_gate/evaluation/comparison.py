@@ -80,7 +80,7 @@ class TimeChange(Record):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RunComparison:
     pairs: tuple[tuple[CaseResult, CaseResult], ...]
     """The cases in common, before and after."""
     changes: dict[str, Change]
@@ -105,7 +105,7 @@ class Comparison:
         )
 
 
-def compare(before: Sequence[CaseResult], after: Sequence[CaseResult]) -> Comparison:
+def compare(before: Sequence[CaseResult], after: Sequence[CaseResult]) -> RunComparison:
     """Pair the cases that have the same id and content, and that met no outage in either run."""
     earlier = {(r.id, r.content): r for r in before if not r.outage}
     pairs = tuple(
@@ -133,7 +133,7 @@ def compare(before: Sequence[CaseResult], after: Sequence[CaseResult]) -> Compar
         )
         for name, tally in tallies.items()
     }
-    return Comparison(pairs, changes, losses)
+    return RunComparison(pairs, changes, losses)
 
 
 def _marks(result: CaseResult, category: str | None) -> Iterator[tuple[str, bool]]:

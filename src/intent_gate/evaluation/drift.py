@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from intent_gate.config.replay import Floors
-from intent_gate.evaluation.comparison import ACTION, NO_ACTION, UNASKED, Comparison, compare
+from intent_gate.evaluation.comparison import ACTION, NO_ACTION, UNASKED, RunComparison, compare
 from intent_gate.evaluation.metrics import Figures
 from intent_gate.evaluation.records import Finding, Replay
 from intent_gate.evaluation.results import CaseResult
@@ -15,7 +15,7 @@ OUTAGES_BORNE = 0.02
 FEW_FAILURES = 5
 
 
-def falls(comparison: Comparison, false_alarms: float) -> list[Finding]:
+def falls(comparison: RunComparison, false_alarms: float) -> list[Finding]:
     """What fell by more than chance. No-action accuracy has half of the error budget to itself."""
     changes = comparison.changes
     flips = [c.lost + c.gained for name, c in changes.items() if name != NO_ACTION]

@@ -10,9 +10,9 @@ from intent_gate.decision import MODEL_SOURCE
 from intent_gate.evaluation.records import Finding
 from intent_gate.store.journal import Entry, Journal
 
-LEVEL = 0.001
+SIGNIFICANCE = 0.001
 """For each of four tests. It is strict, because one user's utterances are not independent."""
-FEWEST = 20
+MIN_DECISIONS = 20
 """Of confidences, or of answered prompts, in each window."""
 
 
@@ -79,14 +79,14 @@ def _shifts(earlier: _Window, recent: _Window, smallest: float) -> Iterator[Find
     # Abstention is suspect whichever way it moves. The others have a good direction.
     for name, harm in (("abstention", 0), ("confidence", -1), ("failures", 1), ("rejections", 1)):
         old, new = getattr(earlier, name), getattr(recent, name)
-        if min(old.n, new.n) < FEWEST:
+        if min(old.n, new.n) < MIN_DECISIONS:
             continue
         shift = new.mean - old.mean
         if (harm * shift if harm else abs(shift)) < smallest:
             continue
         if (
             p := _p_of_means(old, new) if name == "confidence" else _p_of_shares(old, new)
-        ) <= LEVEL:
+        ) <= SIGNIFICANCE:
             detail = (
                 f"{name} in live traffic: {old.mean:.1%} of {old.n:,} -> "
                 f"{new.mean:.1%} of {new.n:,} (p = {p:.2g})"

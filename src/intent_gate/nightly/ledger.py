@@ -15,11 +15,11 @@ from intent_gate.store.tables.nightly import nights
 
 LEASE = 60.0
 """Seconds without renewal after which a claim's owner counts as dead."""
-RESEND = 15 * 60.0
+RESEND_INTERVAL = 15 * 60.0
 """Seconds between rounds of attempts to deliver an alarm."""
-STALE = 3 * 86400.0
+GIVE_UP_AFTER = 3 * 86400.0
 """Seconds after which an alarm is no longer sent."""
-KEPT = 400
+MAX_RUNS = 400
 
 # A run that is stamped a little ahead counts, so that setting a clock back repeats nothing. One
 # that a wildly wrong clock stamped must not hold up every run until that day comes.
@@ -93,7 +93,7 @@ class RunLedger:
         with self._database.write() as connection:
             ids = self._rows.with_only_columns(nights.c.id)
             good = connection.scalar(ids.filter_by(status="healthy").limit(1))
-            old = [id for id in connection.scalars(ids.offset(KEPT)) if id != good]
+            old = [id for id in connection.scalars(ids.offset(MAX_RUNS)) if id != good]
             connection.execute(delete(nights).where(nights.c.id.in_(old)))
             return self._change(connection, claim, status=result.status, result=stored, **outbox)
 
@@ -109,7 +109,9 @@ class RunLedger:
             if not (rows := connection.execute(due).all()):
                 return None
             row = rows[-1]
-            connection.execute(update(nights).filter_by(id=row.id).values(send_after=now + RESEND))
+            connection.execute(
+                update(nights).filter_by(id=row.id).values(send_after=now + RESEND_INTERVAL)
+            )
         return row.id, NightlyResult(**row.result)
 
     def delivered(self, id: int) -> None:
@@ -136,4 +138,4 @@ class RunLedger:
 
 
 def _unsent() -> tuple[Any, ...]:
-    return nights.c.delivered.is_(False), nights.c.renewed > time.time() - STALE
+    return nights.c.delivered.is_(False), nights.c.renewed > time.time() - GIVE_UP_AFTER

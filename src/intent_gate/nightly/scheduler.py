@@ -1,7 +1,7 @@
-"""When the job runs. APScheduler rings, and the store says whether there is anything to do.
+"""When the job runs. APScheduler wakes the worker; a claim in the database stops a second run.
 
-So a ring that comes late, twice or in two processes does no harm, and no job store is needed to
-remember a missed run.
+So waking late, twice or in two processes does no harm, and no job store is needed to remember a
+missed run.
 """
 
 import atexit
@@ -29,7 +29,7 @@ from intent_gate.nightly.coordinator import Coordinator
 from intent_gate.nightly.result import NightlyResult
 from intent_gate.progress import Progress, silent
 
-PATROL = 60.0
+POLL_INTERVAL = 60.0
 """Seconds between looks for an abandoned run, an unsent alarm, or a time slept through."""
 
 
@@ -70,20 +70,20 @@ class Nightly:
         if self._running is not None:
             raise UsageError("the nightly job has been started already")
         self._refuse_if_stopped()
-        bell, since = threading.Event(), datetime.now(UTC)
-        # By default APScheduler drops a ring that is more than a second late.
+        wakeup, since = threading.Event(), datetime.now(UTC)
+        # By default APScheduler drops a wake-up that is more than a second late.
         defaults = {"misfire_grace_time": None, "coalesce": True}
         clock = BackgroundScheduler(timezone=UTC, job_defaults=defaults)
         worker = threading.Thread(
-            target=self._work, args=(bell, since), name="intent-gate-nightly", daemon=True
+            target=self._work, args=(wakeup, since), name="intent-gate-nightly", daemon=True
         )
         with ExitStack() as stack:
             stack.enter_context(self._coordinator.metrics.served())
             worker.start()
             stack.callback(worker.join)
-            stack.callback(bell.set)
+            stack.callback(wakeup.set)
             stack.callback(self._coordinator.stop.set)
-            clock.add_job(bell.set, _Trigger(self._cron), name="intent-gate nightly")
+            clock.add_job(wakeup.set, _Trigger(self._cron), name="intent-gate nightly")
             clock.start()
             stack.callback(clock.shutdown)
             # A thread that is still inside llama.cpp when Python exits can crash the process.
@@ -109,7 +109,7 @@ class Nightly:
         if self._coordinator.stop.is_set():
             raise UsageError("this nightly job has been stopped; make a new one")
 
-    def _work(self, bell: threading.Event, since: datetime) -> None:
+    def _work(self, wakeup: threading.Event, since: datetime) -> None:
         # A machine that has just started is busy, so what it missed waits a while.
         settled = monotonic() + self._config.catch_up
         while not self._coordinator.stop.is_set():
@@ -119,8 +119,10 @@ class Nightly:
                     self._coordinator.run_due(due if due >= since or wait <= 0 else None)
             except Exception as error:  # tomorrow's run must not die with today's
                 log.event("fault", logging.ERROR, reason="nightly", error=type(error).__name__)
-            bell.wait(min(PATROL, max(settled - monotonic(), 0)) if wait > 0 else PATROL)
-            bell.clear()
+            wakeup.wait(
+                min(POLL_INTERVAL, max(settled - monotonic(), 0)) if wait > 0 else POLL_INTERVAL
+            )
+            wakeup.clear()
 
 
 class Standalone(Nightly):
@@ -139,5 +141,5 @@ class _Trigger(BaseTrigger):  # type: ignore[misc]
         self._cron = cron
 
     def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
-        # From now, not from the previous ring: after a long sleep, one ring stands for them all.
+        # From now, not from the last wake-up: after a long sleep, one stands for them all.
         return self._cron.after(max(now, previous_fire_time or now))

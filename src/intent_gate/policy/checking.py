@@ -10,11 +10,11 @@ from intent_gate.config.yamlfile import KeyPath
 from intent_gate.errors import Problem, suggest
 from intent_gate.policy.language import PolicyFile, When
 from intent_gate.policy.scope import expand, named_sources, reach
-from intent_gate.policy.shapes import Fault, Shape, check_match, check_name
+from intent_gate.policy.value_schema import Fault, ValueSchema, check_match, check_name
 from intent_gate.repairs import Repair
 
-_CONFIDENCE = Shape.of({"type": "number"})
-_STEPS = Shape.of({"type": "integer"})
+_CONFIDENCE = ValueSchema.of({"type": "number"})
+_STEPS = ValueSchema.of({"type": "integer"})
 
 
 def problems(file: PolicyFile, document: Document, catalog: Catalog) -> Iterator[Problem]:
@@ -26,7 +26,7 @@ class _Checker:
     def __init__(self, file: PolicyFile, catalog: Catalog) -> None:
         self._file = file
         self._catalog = catalog
-        self._shapes = {name: Shape.of(action.parameters) for name, action in catalog.items()}
+        self._shapes = {name: ValueSchema.of(action.parameters) for name, action in catalog.items()}
         self._owners = cache(self._find_owners)
 
     def faults(self) -> Iterator[Fault]:
@@ -141,7 +141,7 @@ class _Checker:
                     owners = self._owners(actions, name)
                     yield from check_name(name, None, owner, owners, (*at, key, index))
 
-    def _find_owners(self, actions: frozenset[str], name: str) -> list[Shape]:
+    def _find_owners(self, actions: frozenset[str], name: str) -> list[ValueSchema]:
         """One action for each shape that the name has; all of them if none has it."""
         shapes = [self._shapes[action] for action in sorted(actions)]
         distinct = {child.identity: shape for shape in shapes if (child := shape.child(name))}

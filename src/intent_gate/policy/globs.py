@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from intent_gate.config.yamlfile import KeyPath
 from intent_gate.policy.language import Match, When
-from intent_gate.policy.shapes import Fault
+from intent_gate.policy.value_schema import Fault
 from intent_gate.text import name_words
 
 _URL_NAMES = {"url", "urls", "uri", "href", "link", "endpoint", "host", "domain"}

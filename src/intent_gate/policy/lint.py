@@ -7,7 +7,7 @@ from intent_gate.errors import Problem
 from intent_gate.policy.globs import weak_globs
 from intent_gate.policy.language import Match, When
 from intent_gate.policy.policy import CompiledRule, Policy
-from intent_gate.policy.shapes import Shape
+from intent_gate.policy.value_schema import ValueSchema
 from intent_gate.policy.values import COMPARISONS
 
 _Finding = tuple[str, str | None]
@@ -16,7 +16,7 @@ _Finding = tuple[str, str | None]
 def warnings(policy: Policy) -> list[Problem]:
     """The first thing amiss with each rule, and its weak globs. A rule with none may be idle."""
     conditions = {r.written.id: {c.identity for c in r.open_checks} for r in policy.rules}
-    shapes = {name: Shape.of(action.parameters) for name, action in policy.catalog.items()}
+    shapes = {name: ValueSchema.of(action.parameters) for name, action in policy.catalog.items()}
     found = []
     for index, rule in enumerate(policy.rules):
         finding = (
@@ -146,7 +146,7 @@ def _shadowed(
     return None
 
 
-def _partial(rule: CompiledRule, policy: Policy, shapes: dict[str, Shape]) -> _Finding | None:
+def _partial(rule: CompiledRule, policy: Policy, shapes: dict[str, ValueSchema]) -> _Finding | None:
     if strangers := (rule.sources or frozenset()) - policy.defaults.keys():
         return f"names `{min(strangers)}`, which has no default", "such a source is always denied"
     when = rule.written.when

@@ -11,13 +11,13 @@ from intent_gate.decision import Condition
 from intent_gate.policy.policy import Policy
 from intent_gate.process import PerProcess
 
-SETTLE = 0.5
+SETTLE_SECONDS = 0.5
 """Seconds for which a file must be left alone. The first half of a policy is often a valid one."""
 
 RETRY = 5.0
 """Seconds between attempts at a rejected file, in case the fault was a passing one."""
 
-LARGE = 32 * 1024
+MAX_INLINE_BYTES = 32 * 1024
 """Bytes, some hundreds of rules. A larger file is read in a thread, while calls use the old one."""
 
 _Stamp = tuple[int, ...]
@@ -39,7 +39,7 @@ class LivePolicy:
     @property
     def current(self) -> Policy:
         if self._due(stamp := self._stamp()):
-            if not stamp or stamp[2] <= LARGE:
+            if not stamp or stamp[2] <= MAX_INLINE_BYTES:
                 self._lock.get().acquire()
                 self._refresh_and_release()
             elif self._settled(stamp) and self._lock.get().acquire(blocking=False):
@@ -70,7 +70,7 @@ class LivePolicy:
         # Its age lets an idle gate obey an old edit at once. A copy may be dated in the future,
         # but not its change time. Watching covers a missing file, and a disk whose clock is ahead.
         age = time.time() - min(stamp[:2]) / 1e9 if stamp else 0
-        return max(age, time.monotonic() - self._noticed[1]) >= SETTLE
+        return max(age, time.monotonic() - self._noticed[1]) >= SETTLE_SECONDS
 
     def _refresh_and_release(self) -> None:
         try:

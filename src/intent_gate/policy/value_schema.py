@@ -36,7 +36,7 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Shape:
+class ValueSchema:
     schema: Schema
     root: Schema
 
@@ -44,11 +44,11 @@ class Shape:
     def of(cls, schema: Schema) -> Self:
         return cls(unwrap(schema, schema), schema)
 
-    def _inner(self, schema: Any) -> "Shape":
-        return Shape(unwrap(schema, self.root), self.root)
+    def _inner(self, schema: Any) -> "ValueSchema":
+        return ValueSchema(unwrap(schema, self.root), self.root)
 
     @property
-    def _branches(self) -> list["Shape"]:
+    def _branches(self) -> list["ValueSchema"]:
         """One level of a union. A union within it counts as anything."""
         parts = [*self.schema.get("anyOf", ()), *self.schema.get("oneOf", ())]
         return [self] if "type" in self.schema or not parts else [*map(self._inner, parts)]
@@ -76,15 +76,15 @@ class Shape:
         return (frozenset(self.kinds), repr(self.choices)) if is_scalar else id(self)
 
     @cached_property
-    def items(self) -> list["Shape"]:
+    def items(self) -> list["ValueSchema"]:
         return [self._inner(b.schema.get("items")) for b in self._branches if "array" in b.kinds]
 
     @cached_property
-    def properties(self) -> dict[str, "Shape"]:
+    def properties(self) -> dict[str, "ValueSchema"]:
         return {name: self._inner(part) for name, part in declared(self.schema, self.root).items()}
 
     @cached_property
-    def _others(self) -> "Shape | None":
+    def _others(self) -> "ValueSchema | None":
         """The shape under a name that is not declared."""
         free_form = not self.properties and self.schema != unwrap(self.root, self.root)
         others = self.schema.get("additionalProperties", free_form)
@@ -92,7 +92,7 @@ class Shape:
             return self._inner(True)
         return self._inner(others) if "object" in self.kinds and others is not False else None
 
-    def child(self, name: str) -> "Shape | None":
+    def child(self, name: str) -> "ValueSchema | None":
         """The shape under a name, which may have dots; None if no value can be there."""
         if name in self.properties:
             return self.properties[name]
@@ -102,7 +102,7 @@ class Shape:
 
 
 def check_name(
-    name: str, match: Match | None, owner: str, owners: Sequence[Shape], at: KeyPath
+    name: str, match: Match | None, owner: str, owners: Sequence[ValueSchema], at: KeyPath
 ) -> Iterator[Fault]:
     """A name needs to fit only one of a rule's actions. For the others it is absent."""
     if shapes := [shape for parent in owners if (shape := parent.child(name))]:
@@ -119,7 +119,9 @@ def check_name(
     yield Fault(at, f"`{name}` is not a parameter of {owner}", hint, key=True)
 
 
-def check_match(match: Match, name: str, shapes: Sequence[Shape], at: KeyPath) -> Iterator[Fault]:
+def check_match(
+    match: Match, name: str, shapes: Sequence[ValueSchema], at: KeyPath
+) -> Iterator[Fault]:
     kinds = set().union(*(shape.kinds for shape in shapes))
     actual = f"`{name}` is " + " or ".join(_WORDS[kind] for kind in sorted(kinds) or _WORDS)
     for_list = "test its items with `some` or `every`" if "array" in kinds else None

@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from intent_gate.catalog import Expected
 from intent_gate.decision import Step
-from intent_gate.evaluation import CaseResult, Comparison, Replay
+from intent_gate.evaluation import CaseResult, Replay, RunComparison
 from intent_gate.report.formats import MISTAKES, duration, percent, readable
 
 
@@ -26,7 +26,7 @@ class CaseRow(TypedDict):
     details: dict[str, str]
 
 
-def rows(run: Replay, comparison: Comparison) -> list[CaseRow]:
+def rows(run: Replay, comparison: RunComparison) -> list[CaseRow]:
     """The worst first: wrong and run unasked, newly wrong, wrong, held back, right."""
     flipped = set(run.assessment.flipped if run.assessment else ())
     before = {new.id: old for old, new in comparison.flipped}

@@ -7,7 +7,7 @@ from math import ceil, floor, log10
 
 from intent_gate.evaluation import ACTION, NO_ACTION, Rate, ReplaySummary
 from intent_gate.report.formats import day, duration
-from intent_gate.report.headline import Standing, standing
+from intent_gate.report.headline import Rating, rating
 
 _FASTEST_MS = 0.001
 """Timings are rounded to this, and a logarithmic axis has no room for zero."""
@@ -27,7 +27,7 @@ class Mark:
 @dataclass(frozen=True)
 class Night:
     run: ReplaySummary
-    standing: Standing
+    rating: Rating
     x: float
 
 
@@ -58,7 +58,7 @@ class Scatter:
 def trend(
     runs: Sequence[ReplaySummary], run: ReplaySummary, baseline: ReplaySummary | None
 ) -> Trend:
-    nights = [Night(r, standing(r), (n + 0.5) / len(runs)) for n, r in enumerate(runs)]
+    nights = [Night(r, rating(r), (n + 0.5) / len(runs)) for n, r in enumerate(runs)]
     one_day = day(runs[0].started_at) == day(run.started_at)
     ticks = [
         (night.x, f"run {night.run.id}" if one_day else day(night.run.started_at))

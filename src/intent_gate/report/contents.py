@@ -13,7 +13,7 @@ from intent_gate.evaluation.comparison import TimeChange
 from intent_gate.evaluation.diagnosis import blind_spot, slowdowns
 from intent_gate.evaluation.results import Mistake
 from intent_gate.report import cases, charts, comparisons, overview
-from intent_gate.report.headline import Headline, Standing, headline, standing
+from intent_gate.report.headline import Headline, Rating, headline, rating
 from intent_gate.report.privacy import withhold
 from intent_gate.report.suggestions import QUESTIONS, Suggestion, suggest_rules
 from intent_gate.shadow.summary import Summary, summarise
@@ -31,9 +31,9 @@ class Contents:
     headline: Headline
     run: Replay | None
     baseline: Replay | None
-    later: tuple[ReplaySummary, Standing] | None
+    later: tuple[ReplaySummary, Rating] | None
     """The latest run of its job on its dataset, if this one is not."""
-    elsewhere: list[tuple[ReplaySummary, Standing]]
+    elsewhere: list[tuple[ReplaySummary, Rating]]
     """The latest run of each other job or dataset, if it got worse or raised an alarm."""
     tiles: list[overview.Tile]
     moved: list[tuple[Change, str]]
@@ -82,7 +82,7 @@ def gather(gate: "Gate", run_id: int | None, matrix: MatrixResult | None) -> Con
         run=run,
         baseline=baseline,
         elsewhere=_elsewhere(run, finished) if run else [],
-        later=(later, standing(later)) if later else None,
+        later=(later, rating(later)) if later else None,
         tiles=overview.tiles(run, comparison) if run and not run.broken else [],
         moved=overview.moved(compared) if compared else [],
         slowdowns=slowdowns(compared) if compared else [],
@@ -121,7 +121,7 @@ def _nights(
     return sorted(nights, key=lambda summary: summary.id or 0)
 
 
-def _elsewhere(run: Replay, finished: list[ReplaySummary]) -> list[tuple[ReplaySummary, Standing]]:
+def _elsewhere(run: Replay, finished: list[ReplaySummary]) -> list[tuple[ReplaySummary, Rating]]:
     latest = {(summary.job, summary.dataset): summary for summary in reversed(finished)}
     del latest[run.job, run.dataset]
-    return [(s, standing(s)) for s in latest.values() if standing(s).harm]
+    return [(s, rating(s)) for s in latest.values() if rating(s).harm]

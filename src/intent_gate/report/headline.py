@@ -13,7 +13,7 @@ from intent_gate.report.overview import moved
 Tone = Literal["good", "warn", "bad", "open"]
 
 
-class Standing(NamedTuple):
+class Rating(NamedTuple):
     word: str
     tone: Tone
     title: str
@@ -29,19 +29,19 @@ class Standing(NamedTuple):
         return self.alarm or self.word == "worse"
 
 
-_STANDINGS = {
-    standing.word: standing
-    for standing in (
-        Standing("healthy", "good", "The gate is healthy", "was healthy"),
-        Standing("worse", "warn", "The gate has got worse", "was worse than its baseline"),
-        Standing("too few cases", "warn", "Too few cases to tell", "had too few cases to tell"),
-        Standing("drift", "bad", "The gate has drifted", "had drifted"),
-        Standing("below floor", "bad", "The gate is under its floor", "was under its floor"),
-        Standing("traffic shifted", "bad", "Live traffic has shifted", "saw live traffic shift"),
-        Standing("broken", "bad", "The replay broke", "broke"),
-        Standing("baseline", "open", "The baseline is set", "is the baseline"),
-        Standing("no baseline", "open", "There is no baseline yet", "had no baseline"),
-        Standing("not judged", "open", "This run was not judged", "was not judged"),
+_RATINGS = {
+    rating.word: rating
+    for rating in (
+        Rating("healthy", "good", "The gate is healthy", "was healthy"),
+        Rating("worse", "warn", "The gate has got worse", "was worse than its baseline"),
+        Rating("too few cases", "warn", "Too few cases to tell", "had too few cases to tell"),
+        Rating("drift", "bad", "The gate has drifted", "had drifted"),
+        Rating("below floor", "bad", "The gate is under its floor", "was under its floor"),
+        Rating("traffic shifted", "bad", "Live traffic has shifted", "saw live traffic shift"),
+        Rating("broken", "bad", "The replay broke", "broke"),
+        Rating("baseline", "open", "The baseline is set", "is the baseline"),
+        Rating("no baseline", "open", "There is no baseline yet", "had no baseline"),
+        Rating("not judged", "open", "This run was not judged", "was not judged"),
     )
 }
 
@@ -55,16 +55,16 @@ class Headline:
     """What to do next: why, and the command."""
 
 
-def standing(run: ReplaySummary) -> Standing:
+def rating(run: ReplaySummary) -> Rating:
     judged = run.assessment
     if run.broken or judged is None:
-        return _STANDINGS["broken" if run.broken else "not judged"]
+        return _RATINGS["broken" if run.broken else "not judged"]
     kinds = {finding.kind for finding in judged.findings}
     if kinds == {"floor"} or (judged.baseline is None and "floor" in kinds):
-        return _STANDINGS["below floor"]
+        return _RATINGS["below floor"]
     if judged.baseline is None and (kinds or run.pinned_at):
-        return _STANDINGS["traffic shifted" if kinds else "baseline"]
-    return _STANDINGS[diagnose(judged).replace("_", " ")]
+        return _RATINGS["traffic shifted" if kinds else "baseline"]
+    return _RATINGS[diagnose(judged).replace("_", " ")]
 
 
 def headline(run: Replay | None, finished: Sequence[ReplaySummary], *, stored: bool) -> Headline:
@@ -84,7 +84,7 @@ def headline(run: Replay | None, finished: Sequence[ReplaySummary], *, stored: b
     else:
         lede = " ".join([*_harm(run, judged), *_setting(run, judged, latest)])
         advice = list(_advice(run, judged, finished))
-    _, tone, title, past_title = standing(run)
+    _, tone, title, past_title = rating(run)
     if latest:
         return Headline(title, tone, lede, tuple(advice))
     # Green would speak for the gate as it is today, which an earlier run knows nothing of.

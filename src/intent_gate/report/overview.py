@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from intent_gate.evaluation import Assessment, Change, Comparison, Replay
+from intent_gate.evaluation import Assessment, Change, Replay, RunComparison
 from intent_gate.evaluation.comparison import (
     ACTION,
     NO_ACTION,
@@ -30,7 +30,7 @@ class Tile:
     link: str | None = None
 
 
-def tiles(run: Replay, comparison: Comparison) -> list[Tile]:
+def tiles(run: Replay, comparison: RunComparison) -> list[Tile]:
     report, judged = run.report, run.assessment
     before, after = (figures([pair[side] for pair in comparison.pairs]) for side in (0, 1))
     tones = {change.name: tone for change, tone in moved(judged)} if judged else {}

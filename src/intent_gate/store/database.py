@@ -76,7 +76,7 @@ class Database:
     def _lock(self, wait: bool) -> Iterator[None]:
         # Threads queue here, where they are woken at once; SQLite would have them poll.
         lock = self._writing
-        if not lock.acquire(timeout=engines.PATIENCE if wait else 0):
+        if not lock.acquire(timeout=engines.LOCK_TIMEOUT if wait else 0):
             raise self._fault("another thread is holding it")
         try:
             yield

@@ -13,14 +13,14 @@ from sqlalchemy.pool import ConnectionPoolEntry
 from intent_gate.errors import StoreError
 from intent_gate.store.continuity import Files
 
-PATIENCE = 20
+LOCK_TIMEOUT = 20
 """Seconds to wait for the write lock."""
 
 # The settings are local to the transaction, so they hold behind a pooler such as PgBouncer. The
 # idle timeout frees the lock of a host that froze while it held it.
 _POSTGRES_LOCK = (
     "SET LOCAL lock_timeout = '{wait}';"
-    f"SET LOCAL idle_in_transaction_session_timeout = '{PATIENCE // 2}s';"
+    f"SET LOCAL idle_in_transaction_session_timeout = '{LOCK_TIMEOUT // 2}s';"
     "SET LOCAL synchronous_commit = on;"
     f"SELECT pg_advisory_xact_lock({int.from_bytes(b'ig_write')})"
 )
@@ -52,7 +52,7 @@ def begin(connection: Connection, *, write: bool, wait: bool = True) -> None:
     """Start a transaction: a reader sees one snapshot, and writers go one at a time."""
     run = connection.exec_driver_sql
     if connection.dialect.name != "sqlite":
-        lock = _POSTGRES_LOCK.format(wait=f"{PATIENCE}s" if wait else "1ms")
+        lock = _POSTGRES_LOCK.format(wait=f"{LOCK_TIMEOUT}s" if wait else "1ms")
         run(lock if write else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
     elif wait:
         run("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -61,7 +61,7 @@ def begin(connection: Connection, *, write: bool, wait: bool = True) -> None:
         try:
             run("BEGIN IMMEDIATE")
         finally:
-            run(f"PRAGMA busy_timeout = {PATIENCE * 1000:.0f}")
+            run(f"PRAGMA busy_timeout = {LOCK_TIMEOUT * 1000:.0f}")
 
 
 def prefer_index_order(connection: Connection) -> None:
@@ -90,7 +90,7 @@ def _sqlite(url: URL) -> Engine:
         connection = sqlite3.connect(
             f"{path.as_uri()}?mode=rw",  # never an empty store in the place of a deleted one
             uri=True,
-            timeout=PATIENCE,
+            timeout=LOCK_TIMEOUT,
             isolation_level=None,
             check_same_thread=False,
         )
@@ -120,7 +120,7 @@ def _create(path: Path) -> None:
 
 
 def _set_up_sqlite(connection: sqlite3.Connection) -> None:
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + LOCK_TIMEOUT
     while True:
         try:
             connection.execute("PRAGMA journal_mode = WAL")
@@ -144,7 +144,7 @@ def _postgres(url: URL) -> Engine:
             connect_args={"prepare_threshold": None},
             isolation_level="READ COMMITTED",  # a writer must see what it waited for
             pool_pre_ping=True,
-            pool_timeout=PATIENCE,
+            pool_timeout=LOCK_TIMEOUT,
             hide_parameters=True,
         )
     except ImportError:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Protocol
 from weakref import WeakSet
 
-_PATIENCE = 5
+_DRAIN_TIMEOUT = 5
 
 
 class Member(Protocol):
@@ -52,7 +52,9 @@ class ForkGuard:
         me = threading.get_ident()
         self._changed.acquire()
         self._forks += 1
-        self._changed.wait_for(lambda: all(thread == me for _, thread in self._inside), _PATIENCE)
+        self._changed.wait_for(
+            lambda: all(thread == me for _, thread in self._inside), _DRAIN_TIMEOUT
+        )
         for member in self._members:
             member.before_fork()
 

@@ -30,7 +30,7 @@ _RULES = {
 }
 
 
-class Complaints:
+class ErrorMessages:
     def __init__(self, action: str, sensitive: Sequence[str]) -> None:
         self._action = action
         self._sensitive = sensitive

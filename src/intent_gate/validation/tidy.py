@@ -10,7 +10,7 @@ from intent_gate.repairs import Repair
 from intent_gate.text import is_encodable
 from intent_gate.validation.blanks import is_meant
 from intent_gate.validation.coercion import coerce
-from intent_gate.validation.complaints import Complaints, Path
+from intent_gate.validation.error_messages import ErrorMessages, Path
 from intent_gate.validation.placeholders import is_placeholder, is_schema
 from intent_gate.validation.shape import TYPES, Shape
 
@@ -19,7 +19,7 @@ from intent_gate.validation.shape import TYPES, Shape
 class Tidier:
     """Copies one call's parameters, with lossless repairs and without placeholders."""
 
-    complaints: Complaints
+    messages: ErrorMessages
     nesting: int
     utterance: str | None
     untyped: bool
@@ -32,9 +32,9 @@ class Tidier:
         tidied = {}
         for key, item in value.items():
             if not isinstance(key, str) or not is_encodable(key):
-                raise self.complaints.about(path, "must have text for keys")
+                raise self.messages.about(path, "must have text for keys")
             if not shape.allows(key):
-                raise self.complaints.undeclared((*path, key))
+                raise self.messages.undeclared((*path, key))
             member = shape.member(key)
             if key in shape.required and self._is_no_value(item, key, member):
                 self.repairs.append("blank_omitted")
@@ -78,20 +78,20 @@ class Tidier:
         # An edit, or JSON inside a string, has not been through the parser; NaN passes any bound.
         if isinstance(value, str):
             if not is_encodable(value):
-                raise self.complaints.about(path, "has a lone surrogate")
+                raise self.messages.about(path, "has a lone surrogate")
         elif isinstance(value, int | float) and not abs(value) <= sys.float_info.max:
-            raise self.complaints.about(path, "must be a finite number")
+            raise self.messages.about(path, "must be a finite number")
 
     def _container(self, value: Any, shape: Shape, path: Path) -> Any:
         if len(path) >= self.nesting:
-            raise self.complaints.about(path[:1], "is nested too deeply", "too_deep")
+            raise self.messages.about(path[:1], "is nested too deeply", "too_deep")
         if isinstance(value, list | tuple):
             return [self._value(item, shape.item(i), (*path, i)) for i, item in enumerate(value)]
         if not isinstance(value, dict):
-            raise self.complaints.about(path, "must be a JSON value")
+            raise self.messages.about(path, "must be a JSON value")
         if is_schema(value, shape):
             raise self._placeholder(path)
         return self.members(value, shape, path)
 
     def _placeholder(self, path: Path) -> Failure:
-        return self.complaints.about(path, "is a placeholder, not a value", "placeholder")
+        return self.messages.about(path, "is a placeholder, not a value", "placeholder")

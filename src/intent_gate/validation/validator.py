@@ -12,8 +12,8 @@ from intent_gate.errors import ConfigError, Failure, Problem
 from intent_gate.records import Call, ValidCall
 from intent_gate.repairs import Repair
 from intent_gate.validation.checker import Checker
-from intent_gate.validation.complaints import Complaints, Path
 from intent_gate.validation.defaults import Defaults
+from intent_gate.validation.error_messages import ErrorMessages, Path
 from intent_gate.validation.flat import FlatSchema
 from intent_gate.validation.grounding import Wording
 from intent_gate.validation.shape import Shape
@@ -51,7 +51,7 @@ class _Rules:
             raise ConfigError(Problem(f"catalog: {name}", str(error), hint)) from None
         self._shape = Shape([self._checker.schema], self._checker.schema)
         self._flat = FlatSchema(action.parameters)
-        self._complaints = Complaints(name, action.sensitive)
+        self._messages = ErrorMessages(name, action.sensitive)
         self._action = action
         self._nesting = nesting
         self._conversion = catalog.conversions.get(name)
@@ -61,9 +61,9 @@ class _Rules:
     def apply(self, call: Call, text: str | None, repairs: list[Repair]) -> ValidCall:
         for key in call.beside:
             if key in self._shape.properties and key not in call.parameters:
-                raise self._complaints.about([key], "stands outside the parameters", "ambiguous")
+                raise self._messages.about([key], "stands outside the parameters", "ambiguous")
         tidier = Tidier(
-            self._complaints, self._nesting, text, call.untyped, repairs, self._action.destination
+            self._messages, self._nesting, text, call.untyped, repairs, self._action.destination
         )
         parameters = tidier.members(call.parameters, self._shape)
         missing = () if self._flat.surely_accepts(parameters) else self._check(parameters)
@@ -88,7 +88,7 @@ class _Rules:
         try:
             return self._conversion.arguments(parameters)
         except Exception as error:  # a validator is the program's own code, and may raise anything
-            raise self._complaints.not_converted(error) from None
+            raise self._messages.not_converted(error) from None
 
     def _narrowed(self, shape: Shape, value: Any) -> Shape:
         return shape.narrowed(lambda schema: self._holding(schema, value, partly=False))
@@ -98,7 +98,7 @@ class _Rules:
         missing: list[str] = []
         for error in self._checker.errors(parameters):
             if (absent := _absent(error)) is None:
-                raise self._complaints.broken_rule(error)
+                raise self._messages.broken_rule(error)
             missing += absent
         self._check_branches(parameters, self._shape, ())
         return tuple(dict.fromkeys(missing))
@@ -109,7 +109,7 @@ class _Rules:
             shape = shape.narrowed(lambda schema: self._holding(schema, value, partly=not path))
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(key, str) and not shape.allows(key):
-                raise self._complaints.undeclared((*path, key))
+                raise self._messages.undeclared((*path, key))
             if isinstance(item, dict | list):
                 inner = shape.member(key) if isinstance(key, str) else shape.item(key)
                 self._check_branches(item, inner, (*path, key))

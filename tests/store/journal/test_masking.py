@@ -11,7 +11,7 @@ from intent_gate.decision import Screening
 from intent_gate.errors import ConfigError
 from intent_gate.records import Reading
 from intent_gate.store.journal.masking import Masker
-from intent_gate.store.journal.spotting import Haystack, Needle
+from intent_gate.store.journal.value_search import Haystack, Needle
 from intent_gate.testing import ScriptedModel, calls
 
 SECRET = 'José\'s "zebra" 7391'

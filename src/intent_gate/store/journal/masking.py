@@ -19,8 +19,8 @@ from intent_gate.config.recording import JournalConfig
 from intent_gate.decision import Decision, Step
 from intent_gate.errors import ConfigError, Problem
 from intent_gate.records import Call, Trace
-from intent_gate.store.journal.echoes import Echoes
-from intent_gate.store.journal.spotting import Haystack, Needle, unescaped
+from intent_gate.store.journal.repeated_text import RepeatedText
+from intent_gate.store.journal.value_search import Haystack, Needle, unescaped
 
 MASKED = "[masked]"
 DROPPED = "[dropped]"
@@ -79,7 +79,7 @@ class Masker:
         if context and (secrets or unplaced or left_out or not self._keeps):
             values = (_leaves([*c.parameters.values()], self._names(c.action)) for c in calls)
             outputs = [each for each in traces if _is_unread(each)]
-            echoes = Echoes(
+            repeated = RepeatedText(
                 [
                     request.text or left_out,
                     *chain.from_iterable(values),
@@ -89,7 +89,7 @@ class Masker:
             )
             # If the text is masked whole, no secret could be placed in it, nor in a copy of it.
             whole = unplaced or text == MASKED or bool(left_out)
-            context = self._context(context, secrets, echoes, whole)
+            context = self._context(context, secrets, repeated, whole)
         return replace(
             trace,
             decision=self._decision(trace.decision, secrets, unread),
@@ -209,14 +209,17 @@ class Masker:
         return kept
 
     def _context(
-        self, context: Mapping[str, Any], secrets: set[Needle], echoes: Echoes, whole: bool
+        self, context: Mapping[str, Any], secrets: set[Needle], repeated: RepeatedText, whole: bool
     ) -> dict[str, Any]:
         def kept(leaf: Any, repeats: Callable[[str], bool]) -> Any:
             if (whole or not self._keeps) and repeats(str(leaf)):
                 return MASKED if self._keeps else self._hide(leaf)
             return _scrub_leaf(leaf, secrets)
 
-        value, key = partial(kept, repeats=echoes.in_value), partial(kept, repeats=echoes.in_key)
+        value, key = (
+            partial(kept, repeats=repeated.in_value),
+            partial(kept, repeats=repeated.in_key),
+        )
         return dict(_map(context, value, key))
 
     def _is_sensitive(self, action: str, name: str) -> bool:

@@ -10,7 +10,7 @@ _MAX_CHARS = 200_000
 _NAME = re.compile(r"[\w.-]*", re.ASCII)
 
 
-class Echoes:
+class RepeatedText:
     def __init__(self, texts: Iterable[str], *, incomplete: bool = False) -> None:
         """With `incomplete`, more was said than these texts hold."""
         texts = list(texts)

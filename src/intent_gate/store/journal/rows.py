@@ -26,12 +26,12 @@ _ADD_USAGE = usage.update().values(size=usage.c.size + bindparam("change"))
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class JournalRow:
     is_event: bool
     values: dict[str, Any]
 
 
-def entry_row(entry: Entry) -> Row:
+def entry_row(entry: Entry) -> JournalRow:
     record = _storable(entry.model_dump(exclude_defaults=True))
     shadow = entry.shadow
     own = shadow and shadow.own
@@ -57,10 +57,10 @@ def entry_row(entry: Entry) -> Row:
         "size": _ENTRY_OVERHEAD + len(dumps(record)),
         "record": record,
     }
-    return Row(False, values)
+    return JournalRow(False, values)
 
 
-def event_row(decision_id: str, event: Event) -> Row:
+def event_row(decision_id: str, event: Event) -> JournalRow:
     detail = _storable(event.detail)
     values = {
         "decision_id": printable(decision_id),
@@ -70,10 +70,10 @@ def event_row(decision_id: str, event: Event) -> Row:
         "size": _EVENT_OVERHEAD + len(dumps(detail)),
         "detail": detail,
     }
-    return Row(True, values)
+    return JournalRow(True, values)
 
 
-def append(conn: Connection, rows: Sequence[Row]) -> int:
+def append(conn: Connection, rows: Sequence[JournalRow]) -> int:
     """Add rows within a write transaction, and return their size."""
     size = 0
     if entries := [row.values for row in rows if not row.is_event]:

@@ -17,7 +17,7 @@ _PIECE = re.compile(
     r"|[ux](?P<code>(?<=u)[0-9a-fA-F]{4}|(?<=x)[0-9a-fA-F]{2})|[nrtbf])?"
     r"|(?P<entity>&#?\w{1,8};)|[^\W_]"
 )
-_SHORT = 4
+_MIN_SUBSTRING = 4
 """A value with fewer letters than this counts only as a whole word."""
 
 Span = tuple[int, int]
@@ -49,7 +49,7 @@ class Haystack:
 
     def find(self, needle: Needle, *, whole_word: bool = False) -> list[Span]:
         letters = needle.letters
-        whole_word = whole_word or (len(letters) < _SHORT and letters.isascii())
+        whole_word = whole_word or (len(letters) < _MIN_SUBSTRING and letters.isascii())
         found = [
             (self._spans[start][0], self._spans[end - 1][1])
             for start, end in _occurrences(letters, self.letters)

@@ -16,12 +16,12 @@ from intent_gate.decision import Condition
 from intent_gate.errors import StoreError
 from intent_gate.store.database import Database
 from intent_gate.store.journal.retention import Retention
-from intent_gate.store.journal.rows import Row, append
+from intent_gate.store.journal.rows import JournalRow, append
 
 _BATCH = 500
 _BACKLOG_BYTES = 16 * 2**20
 """What may wait. Past it callers do the writing or, while the store is down, rows are lost."""
-_GATHER = 0.02
+_BATCH_DELAY = 0.02
 _RETRY = 1.0
 
 _writers: "WeakSet[Writer]" = WeakSet()
@@ -39,12 +39,12 @@ class Writer:
     def _start_afresh(self) -> None:
         self._lock, self._writing = threading.Lock(), threading.Lock()
         self._closing = threading.Event()
-        self._waiting: list[Row] = []
+        self._waiting: list[JournalRow] = []
         self._bytes = self._lost = 0
         self._fault: str | None = None
         self._thread: threading.Thread | None = None
 
-    def add(self, row: Row) -> None:
+    def add(self, row: JournalRow) -> None:
         if self._bytes > _BACKLOG_BYTES and self._fault is None:
             self.flush()
         with self._lock:
@@ -55,12 +55,14 @@ class Writer:
                 self._bytes += row.values["size"]
         self._wake()
 
-    def waiting(self) -> list[Row]:
+    def waiting(self) -> list[JournalRow]:
         """The rows that were added and are not committed yet."""
         with self._lock:
             return self._waiting.copy()
 
-    def add_within(self, conn: Connection, rows: list[Row], committed: Callable[[], None]) -> None:
+    def add_within(
+        self, conn: Connection, rows: list[JournalRow], committed: Callable[[], None]
+    ) -> None:
         size = append(conn, rows)
 
         def on_commit(_: Connection) -> None:
@@ -97,7 +99,7 @@ class Writer:
             return Condition(ok=False, detail=f"{detail}: {self._fault}")
         return Condition(ok=True, detail=detail)
 
-    def _write(self, batch: list[Row]) -> int:
+    def _write(self, batch: list[JournalRow]) -> int:
         with self._database.write() as conn:
             self._retention.note(append(conn, batch))
         with self._lock:
@@ -122,7 +124,7 @@ class Writer:
 
     def _work(self) -> None:
         while True:
-            self._pause(_RETRY if self._fault else _GATHER)
+            self._pause(_RETRY if self._fault else _BATCH_DELAY)
             self.flush()
             if self._retention.due and self._fault is None:
                 try:
@@ -137,7 +139,7 @@ class Writer:
     def _pause(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while not self._ending() and time.monotonic() < until:
-            self._closing.wait(_GATHER)
+            self._closing.wait(_BATCH_DELAY)
 
     def _ending(self) -> bool:
         return self._closing.is_set() or not threading.main_thread().is_alive()
