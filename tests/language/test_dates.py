@@ -5,13 +5,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from intent_gate.language.dates import (
-    iso_duration,
-    read_date,
-    read_datetime,
-    read_duration,
-    read_time,
-)
+from intent_gate.language.dates import read_date, read_datetime, read_time
+from intent_gate.language.durations import iso_duration, read_duration
 from intent_gate.language.unclear import Unclear
 
 LONDON = ZoneInfo("Europe/London")

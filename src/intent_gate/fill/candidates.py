@@ -8,21 +8,23 @@ from typing import Any
 import numpy as np
 
 from intent_gate.fill.fields import Field
+from intent_gate.fill.lists import item_spans
 from intent_gate.fill.spans import likely_spans
 from intent_gate.fill.values import named, unknown, value_of
 from intent_gate.language.numbers import find_numbers
 from intent_gate.language.tokens import Span
-from intent_gate.language.unclear import Unclear
+from intent_gate.language.unclear import NotUnderstood, Unclear
 from intent_gate.models.linear import softmax
 from intent_gate.reader import Utterance
-from intent_gate.reader.inputs import CAPITAL_STYLE, COMMA_STYLE, Type
+from intent_gate.reader.inputs import CAPITAL_STYLE, Type
 
 MIN_CHANCE = 0.01
 SURELY_SAID = 0.75
 """The probability at which words that give no value are asked about, instead of passed over."""
 SOME_WORDS = 0.6
 """An option counts in full only if some words are this likely to be about its parameter."""
-IN_LIST = 0.4
+A_MOMENT = 4
+"""How many times likelier words are to be a date's value if they can be read as a date."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Candidate:
     value: Any = None
     spans: tuple[Span, ...] = ()
     question: str | None = None
+    is_understood: bool = False
+    """The words are of the parameter's type, though they may need a question."""
 
     @property
     def words(self) -> frozenset[int]:
@@ -60,6 +64,8 @@ class Finder:
             found = self._list(self.field.item, likely)
         else:
             found = [self.at(span, p) for span, p in likely.items() if span and p >= MIN_CHANCE]
+        if self.field.type >= Type.DATE:
+            found = [replace(c, chance=c.chance * A_MOMENT**c.is_understood) for c in found]
         merged: dict[tuple[str, str | None], Candidate] = {}
         for each in found:
             if each.value is not None or each.question:
@@ -80,8 +86,9 @@ class Finder:
         try:
             value = value_of(field or self.field, self.utterance, span, self.now)
         except Unclear as unclear:
-            return Candidate(chance, None, (span,), unclear.question)
-        return Candidate(chance, value, (span,))
+            understood = not isinstance(unclear, NotUnderstood)
+            return Candidate(chance, None, (span,), unclear.question, understood)
+        return Candidate(chance, value, (span,), is_understood=value is not None)
 
     def _choices(self, likely: dict[Span | None, float]) -> Iterator[Candidate]:
         field, said = self.field, 1 - likely[None]
@@ -118,35 +125,9 @@ class Finder:
                 )
 
     def _list(self, item: Field, likely: dict[Span | None, float]) -> list[Candidate]:
-        claimed = self.claims > IN_LIST
-        best = max((span for span in likely if span), key=lambda span: likely[span])
-        claimed[best[0] : best[1] + 1] = True
-        items = [self.at(span, field=item) for span in self._items(item, claimed, likely)]
+        places = item_spans(self.utterance, self.claims, likely, item.type)
+        items = [self.at(span, field=item) for span in places]
         spans = tuple(span for each in items for span in each.spans)
         question = next((each.question for each in items if each.question), None)
         values = [each.value for each in items if each.value is not None]
         return [Candidate(1 - likely[None], None if question else values or None, spans, question)]
-
-    def _items(
-        self, item: Field, claimed: np.ndarray, likely: dict[Span | None, float]
-    ) -> Iterator[Span]:
-        """Runs of claimed words, cut at commas and wherever the reader sees a value of its own."""
-        said, styles = self.utterance.said, self.utterance.styles
-        is_number = item.type in (Type.INTEGER, Type.NUMBER)
-        sure = max(chance for span, chance in likely.items() if span) / 5
-        ends = {span[1] for span, chance in likely.items() if span and chance > sure}
-        starts = {span[0] for span, chance in likely.items() if span and chance > sure}
-        for first, last in runs(claimed):
-            for index in range(first, last + 1):
-                apart = (index in ends and index + 1 in starts) or (
-                    is_number and said[index][-1].isdigit()
-                )
-                if index == last or styles[index, COMMA_STYLE] or apart:
-                    yield first + (said[first] in ("and", "or") and first < index), index
-                    first = index + 1
-
-
-def runs(flags: np.ndarray) -> list[Span]:
-    """Each stretch of true values."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return [(first, end - 1) for first, end in zip(edges[::2], edges[1::2], strict=True)]

@@ -12,8 +12,11 @@ import numpy as np
 from intent_gate.catalog import Case, Catalog
 from intent_gate.config import Config
 from intent_gate.decision import Step
-from intent_gate.fill.candidates import Candidate, Finder, runs
+from intent_gate.fill.candidates import Candidate, Finder
 from intent_gate.fill.fields import Field, Names, fields_of
+from intent_gate.fill.moments import widened
+from intent_gate.fill.ranges import ranged
+from intent_gate.fill.spans import runs
 from intent_gate.fill.tagger import Tagger
 from intent_gate.fill.unheeded import unheeded_spans
 from intent_gate.models.arrays import ArrayCache
@@ -137,7 +140,12 @@ class Filler:
             for i, field in enumerate(fields)
         ]
         rivals = {finder.field.name: finder.candidates() for finder in finders}
-        chosen = _assign(fields, list(rivals.values()))
+        overruled = scores.roles[:, Role.OVERRULED] > 0.5
+        assigned = _assign(fields, list(rivals.values()))
+        chosen = widened(finders, assigned, np.flatnonzero(overruled).tolist())
+        if not overruled.any():
+            chosen = ranged(finders, chosen)
+        unheeded = unheeded_spans(utterance.said, scores.roles, finders, chosen)
         return Filling(
             utterance,
             by_name,
@@ -147,8 +155,8 @@ class Filler:
                 if c.value is not None or c.question
             },
             rivals,
-            tuple(map(utterance.quote, unheeded_spans(scores.roles, finders, chosen))),
-            tuple(map(utterance.quote, runs(scores.roles[:, Role.OVERRULED] > 0.5))),
+            tuple(map(utterance.quote, unheeded)),
+            tuple(map(utterance.quote, runs(overruled))),
         )
 
     def _read(self, action: str, text: str, before: Step | None = None) -> tuple[Utterance, Scores]:

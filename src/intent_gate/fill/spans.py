@@ -74,6 +74,12 @@ def likely_spans(scores: np.ndarray) -> dict[Span | None, float]:
     return {None: float(np.exp(-total))} | {s: float(np.exp(table[s] - total)) for s in best}
 
 
+def runs(flags: np.ndarray) -> list[Span]:
+    """Each stretch of true values."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return [(first, end - 1) for first, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
 def _sides(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Two arrays such that the span from i to j scores `opens[i] + closes[j]`."""
     running = scores[..., 2].cumsum(axis=1)

@@ -7,13 +7,8 @@ from typing import Any
 
 from intent_gate.fill.fields import Field
 from intent_gate.language.amounts import read_amount
-from intent_gate.language.dates import (
-    iso_duration,
-    read_date,
-    read_datetime,
-    read_duration,
-    read_time,
-)
+from intent_gate.language.dates import read_date, read_datetime, read_time
+from intent_gate.language.durations import iso_duration, read_duration
 from intent_gate.language.names import match_name
 from intent_gate.language.pointers import only_points
 from intent_gate.language.tokens import Span

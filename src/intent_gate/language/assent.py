@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Literal
 
-from intent_gate.language.dates import read_duration
+from intent_gate.language.durations import read_duration
 from intent_gate.language.numbers import find_numbers
 from intent_gate.language.unclear import Unclear
 from intent_gate.text import words

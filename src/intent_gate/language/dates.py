@@ -18,16 +18,16 @@ from intent_gate.language.clock import (
     spoken_time,
 )
 from intent_gate.language.days import add_months, read_day
-from intent_gate.language.durations import Length, iso_duration, read_duration, read_length
+from intent_gate.language.durations import Length, read_length
 from intent_gate.language.measures import fold
 from intent_gate.language.numbers import find_numbers, find_ordinals, ordinal
-from intent_gate.language.unclear import Unclear, not_understood
-
-__all__ = ["iso_duration", "read_date", "read_datetime", "read_duration", "read_time"]
+from intent_gate.language.unclear import NotUnderstood, Unclear
 
 _LONGEST = 120
-_LEADING = re.compile(r"^((on|at|for|by|from|until|till|to|since|starting|due|around|about) )+")
-_LINKS = re.compile(r"(?<!\S)(at|@|around|about|by|for)(?!\S)")
+LEADING_WORDS = ["on", "at", "for", "by", "from", "until", "till", "to", "since", "starting", "due"]
+LEADING_WORDS += ["around", "about"]
+_LEADING = re.compile(rf"^(({'|'.join(LEADING_WORDS)}) )+")
+_LINKS = re.compile(r"(?<!\S)(at|@|around|about|by|for|from)(?!\S)")
 _PART = re.compile(rf"\b(?:(?:in the|at|early|late) )?({'|'.join(PARTS_OF_DAY)})\b")
 _ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d(t\d\d:\d\d\S*| \d\d:\d\d\S+)")
 _PAST = re.compile(r"\b(since|did (i|we|he|she|they|it)|(what|how|who|where) (was|were|did))\b")
@@ -120,7 +120,7 @@ def _read(words: str, now: datetime, context: str, question: str) -> _Said:
         with suppress(OverflowError):
             if said := _instant(plain, now) or _day_and_clock(plain, now, past):
                 return said
-    raise not_understood(words, question)
+    raise NotUnderstood(words, question)
 
 
 def _instant(plain: str, now: datetime) -> _Said | None:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from intent_gate.language.measures import find_measures, fold
-from intent_gate.language.unclear import Unclear, not_understood
+from intent_gate.language.unclear import NotUnderstood, Unclear
 
 _DAY = 86400
 _LONGEST = 1000 * 365 * _DAY
@@ -36,7 +36,7 @@ def read_duration(words: str) -> timedelta:
     if length is None:
         if [(m.start, m.end, m.units) for m in find_measures(said)] == [(0, len(said), ())]:
             raise Unclear(f"Is that {said:.40} seconds, minutes or hours?")
-        raise not_understood(words, "How long do you mean?")
+        raise NotUnderstood(words, "How long do you mean?")
     if length.months:
         raise Unclear("Months and years differ in length. How many days do you mean?")
     return timedelta(days=length.days) + length.elapsed

@@ -11,9 +11,11 @@ class Unclear(Exception):
         super().__init__(self.question)
 
 
-def not_understood(words: str, question: str) -> Unclear:
-    """For words that could not be read at all. A few are repeated, a speech is not."""
-    said = " ".join(words.split())
-    if not 0 < len(said) <= 40 or not said.isprintable():
-        said = "that"
-    return Unclear(f"I don't know how to read {said}. {question}")
+class NotUnderstood(Unclear):
+    """The words could not be read at all. A few are repeated in the question, a speech is not."""
+
+    def __init__(self, words: str, question: str) -> None:
+        said = " ".join(words.split())
+        if not 0 < len(said) <= 40 or not said.isprintable():
+            said = "that"
+        super().__init__(f"I don't know how to read {said}. {question}")
