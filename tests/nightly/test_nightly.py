@@ -8,10 +8,11 @@ import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from intent_gate import webhook
 from intent_gate.config.cron import Cron
 from intent_gate.errors import UsageError
 from intent_gate.evaluation import History
-from intent_gate.nightly import Nightly, job, ledger, scheduler, webhook
+from intent_gate.nightly import Nightly, job, ledger, scheduler
 from intent_gate.testing import ScriptedModel, calls
 
 TALK = [f"nice day number {n}" for n in range(12)]

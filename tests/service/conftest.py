@@ -32,6 +32,26 @@ rules:
   - {id: doors, when: {action: door.open}, standing: 30d}
   - {id: lamp, when: {source: cognitive.intent, action: lamp.on}, then: allow}
 """
+DOOR = {"action": "door.open", "parameters": {"door": "shed"}}
+LAMP = {"action": "lamp.on", "parameters": {}}
+
+
+def ask(client, output=DOOR, **body):
+    response = client.post("/check", json={"output": output, **body})
+    assert response.status_code == 200, response.text
+    return response.json()["id"]
+
+
+def refusal(response):
+    return response.status_code, response.json()["error"]
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
 
 
 class Server:
@@ -50,6 +70,10 @@ class Server:
         http.name = name
         return self._stack.enter_context(http)
 
+    def get(self, path):
+        """Without a token."""
+        return httpx.get(self.url + path, verify=False, timeout=30)
+
 
 def write_config(folder):
     (folder / "catalog.yaml").write_text(CATALOG)
@@ -67,14 +91,15 @@ def serving(folder, **keys):
         gate = stack.enter_context(Gate.from_config(write_config(folder), **keys))
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        server = uvicorn.Server(uvicorn.Config(create_app(gate), log_config=None))
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server = uvicorn.Server(uvicorn.Config(create_app(gate, url), log_config=None))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         stack.callback(thread.join)
         stack.callback(setattr, server, "should_exit", True)
         while thread.is_alive() and not server.started:
             time.sleep(0.01)
-        yield Server(gate, f"http://127.0.0.1:{listener.getsockname()[1]}", stack)
+        yield Server(gate, url, stack)
 
 
 @pytest.fixture(scope="module")

@@ -115,3 +115,20 @@ def progress_bars() -> Iterator[Progress]:
 
     with bars:
         yield bar
+
+
+def log_to_stderr() -> None:
+    """For the commands that keep running: the library's events, as JSON lines."""
+    import logging
+
+    import structlog
+
+    structlog.configure(
+        processors=[
+            structlog.processors.add_log_level,
+            structlog.processors.TimeStamper(fmt="iso"),
+            structlog.processors.JSONRenderer(),
+        ],
+        wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
+        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+    )

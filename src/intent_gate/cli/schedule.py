@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from intent_gate.cli.common import ConfigOption, JsonOption, open_gate, progress_bars, say, say_json
+from intent_gate.cli.common import (
+    ConfigOption,
+    JsonOption,
+    log_to_stderr,
+    open_gate,
+    progress_bars,
+    say,
+    say_json,
+)
 from intent_gate.errors import UsageError
 
 if TYPE_CHECKING:
@@ -40,7 +48,7 @@ def schedule(
     from intent_gate.evaluation import Planner
     from intent_gate.nightly.scheduler import Standalone
 
-    _log_to_stderr()
+    log_to_stderr()
     # What a planner prints must not get into the results.
     with open_gate(config) as gate, redirect_stdout(sys.stderr):
         if planner := gate.config.nightly.planner:
@@ -72,19 +80,3 @@ def _run(nightly: "Nightly") -> "NightlyResult":
             nightly.stop()
     assert result is not None
     return result
-
-
-def _log_to_stderr() -> None:
-    import logging
-
-    import structlog
-
-    structlog.configure(
-        processors=[
-            structlog.processors.add_log_level,
-            structlog.processors.TimeStamper(fmt="iso"),
-            structlog.processors.JSONRenderer(),
-        ],
-        wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
-    )

@@ -1,7 +1,10 @@
 """`serve` and `token`: the gate over HTTP, and who may call it."""
 
+import signal
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,14 +14,20 @@ from intent_gate.cli.common import (
     ConfigOption,
     JsonOption,
     load_config,
+    log_to_stderr,
     note,
     open_gate,
+    progress_bars,
     say,
     say_json,
     say_table,
 )
+from intent_gate.errors import UsageError
 
 if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+    from intent_gate.gate import Gate
     from intent_gate.service.tokens import Tokens
 
 app = typer.Typer()
@@ -32,15 +41,46 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The program or person
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8377,
+    workers: Annotated[int, typer.Option(min=1, help="Processes, each with its own model.")] = 1,
     config: ConfigOption = None,
 ) -> None:
     """Serve the gate and its inbox over HTTP."""
-    import uvicorn
+    for number in (signal.SIGTERM, signal.SIGINT):  # a server raises it again once it has stopped
+        signal.signal(number, lambda *_: sys.exit(0))
+    try:
+        from intent_gate.service import server
+        from intent_gate.service.app import create_app
+    except ImportError as error:
+        extra = 'In the intent-gate checkout, run: pip install ".[serve]"'
+        raise UsageError(f"`serve` needs an extra, for {error.name}. {extra}") from None
 
+    with _tokens(config) as tokens:
+        if not tokens.callers():
+            note("Nobody has a token yet. Add one with: intent-gate token add NAME --role client")
+    with server.bind(host, port) as listener:
+        if not server.is_loopback(listener):
+            note("Other machines can connect, and tokens travel in the clear: put TLS in front.")
+        app = partial(_worker, config, server.address(listener))
+        if workers > 1:  # a fault is reported once, and what they share is in the cache
+            with _warm_gate(config) as gate:
+                create_app(gate)
+        server.run(app, listener, workers)
+
+
+def _worker(config: Path | None, address: str) -> "FastAPI":
     from intent_gate.service.app import create_app
 
-    with open_gate(config) as gate:
-        uvicorn.run(create_app(gate), host=host, port=port, access_log=False)
+    log_to_stderr()
+    app = create_app(_warm_gate(config), address)
+    note(f"Serving on {address}")
+    return app
+
+
+def _warm_gate(config: Path | None) -> "Gate":
+    gate = open_gate(config)
+    with progress_bars() as progress:
+        gate.warm(progress)
+    return gate
 
 
 @group.command()

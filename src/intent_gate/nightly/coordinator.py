@@ -14,9 +14,9 @@ from intent_gate.nightly import job, ledger
 from intent_gate.nightly.ledger import RunClaim, RunLedger
 from intent_gate.nightly.metrics import Metrics
 from intent_gate.nightly.result import NightlyResult
-from intent_gate.nightly.webhook import Webhook
 from intent_gate.progress import Progress, silent
 from intent_gate.store.database import Database
+from intent_gate.webhook import Webhook
 
 MAX_KILLS = 3
 """A run that has lost this many processes is broken. Resumed for ever, it would tell nobody."""
@@ -33,7 +33,8 @@ class Coordinator:
         self._name = config.name
         self._opener, self._path = opener, path
         self._ledger = RunLedger(database, config.name)
-        self._webhook = Webhook(config.webhook) if config.webhook else None
+        self._webhook = Webhook(config.webhook, "nightly.webhook") if config.webhook else None
+        self._sent = config.webhook.on if config.webhook else ()
         self._done: datetime | None = None
         self._failed: datetime | None = None
         self.metrics = Metrics(config, self._ledger)
@@ -84,7 +85,7 @@ class Coordinator:
                 self._ledger.release(claim)
                 log.event("nightly_interrupted", name=self._name)
                 return None
-        send = self._webhook is not None and result.status in self._webhook.on
+        send = result.status in self._sent
         if not self._ledger.finish(claim, result, send=send):
             return None
         _log(result)
@@ -117,15 +118,15 @@ class Coordinator:
     def _without_store(self, error: StoreError) -> NightlyResult:
         result = job.without_replay(self._name, "broken", str(error), datetime.now(UTC))
         _log(result)
-        if self._webhook is not None and result.status in self._webhook.on:
-            self._webhook.send(result, self.stop)
+        if self._webhook is not None and result.status in self._sent:
+            self._webhook.send(result.id, result.model_dump(mode="json"), self.stop)
         return result
 
     def _publish(self) -> None:
         with suppress(StoreError):  # the metrics say so, and the alarms stay where they are
             while self._webhook and not self.stop.is_set() and (due := self._ledger.next_alarm()):
                 id, result = due
-                if self._webhook.send(result, self.stop):
+                if self._webhook.send(result.id, result.model_dump(mode="json"), self.stop):
                     self._ledger.delivered(id)
         self.metrics.write()
 

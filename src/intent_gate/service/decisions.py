@@ -4,11 +4,11 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from intent_gate.decision import Decision
+from intent_gate.decision import Decision, Record
 from intent_gate.service.access import BearerRoute, Client, asker, scoped
 from intent_gate.service.bodies import CheckBody, PlanBody
 from intent_gate.service.responses import Refusal, respond
-from intent_gate.service.state import ServiceDep
+from intent_gate.service.state import Service, ServiceDep
 from intent_gate.service.tokens import Caller
 
 router = APIRouter(route_class=BearerRoute, tags=["client"])
@@ -20,16 +20,14 @@ _RETRY_AFTER = {"queue_full": 1, "store_unavailable": 5}
 async def plan(service: ServiceDep, caller: Client, body: PlanBody) -> Response:
     """Make a plan for an utterance, and decide on it."""
     decision = await service.gate.aplan(**_arguments(caller, body))
-    _refuse_if_busy(decision)
-    return respond(decision)
+    return _deliver(service, decision, decision)
 
 
 @router.post("/check", response_model=Decision)
 async def check(service: ServiceDep, caller: Client, body: CheckBody) -> Response:
     """Decide on what your own planner wrote."""
     decision = await service.gate.acheck(**_arguments(caller, body))
-    _refuse_if_busy(decision)
-    return respond(decision)
+    return _deliver(service, decision, decision)
 
 
 def _arguments(caller: Caller, body: PlanBody | CheckBody) -> dict[str, Any]:
@@ -38,7 +36,9 @@ def _arguments(caller: Caller, body: PlanBody | CheckBody) -> dict[str, Any]:
     return given | names | {"by": asker(caller, body.by)}
 
 
-def _refuse_if_busy(decision: Decision | None) -> None:
-    """Any other `failed` is the answer to this input, and asking again would not change it."""
+def _deliver(service: Service, answer: Record, decision: Decision | None) -> Response:
+    """A `failed` that asking again may mend is a 503. Any other is the answer to this input."""
+    service.monitor.decisions.labels(decision.verdict if decision else "no_action").inc()
     if decision is not None and (wait := _RETRY_AFTER.get(decision.reason)):
         raise Refusal(503, decision.reason, decision.message, retry_after=wait)
+    return respond(answer)

@@ -26,6 +26,8 @@ _PROBLEMS_SHOWN = 5
 
 
 class Error(Record):
+    """A refusal."""
+
     error: str
     """A stable code, for programs."""
     detail: str

@@ -10,6 +10,7 @@ from fastapi import Depends, Request
 
 from intent_gate.gate import Gate
 from intent_gate.service.limits import Throttle
+from intent_gate.service.monitoring import Monitor
 from intent_gate.service.tokens import Tokens
 
 T = TypeVar("T")
@@ -22,6 +23,7 @@ class Service:
         self.gate = gate
         self.tokens = Tokens(gate.database)
         self.throttle = Throttle(gate.config.service)
+        self.monitor = Monitor(gate)
         self.stopping = threading.Event()
 
     async def watch(

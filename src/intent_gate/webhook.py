@@ -1,61 +1,67 @@
-"""Posting a result to a URL that may be a secret, and so appears in no log or error."""
+"""Posting JSON to a URL that may be a secret, and so appears in no log or error."""
 
 import logging
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from typing import Any
 
 import httpx
 
 from intent_gate import log
-from intent_gate.config.nightly import WebhookConfig
+from intent_gate.config.webhook import WebhookTarget
 from intent_gate.errors import UsageError
-from intent_gate.nightly.result import NightlyResult
 
 TIMEOUT = 10.0
 FIRST_PAUSE = 1.0
 
 
 class Webhook:
-    def __init__(self, config: WebhookConfig) -> None:
-        self.on = config.on
+    def __init__(self, config: WebhookTarget, key: str) -> None:
+        """`key` is its place in the config file."""
         self._retries = config.retries
-        self._url = _url(config)
+        self._url = _url(config, key)
 
-    def send(self, result: NightlyResult, stop: threading.Event) -> bool:
-        """Whether the receiver took it. `stop` cuts the retries short."""
+    def send(
+        self,
+        id: object,
+        body: Mapping[str, Any],
+        stop: threading.Event,
+        headers: Mapping[str, str] | None = None,
+    ) -> bool:
+        """Whether the receiver took it. `id` is for the log, and `stop` cuts the retries short."""
         for attempt in range(self._retries + 1):
             if attempt and stop.wait(FIRST_PAUSE * 2 ** (attempt - 1)):
                 break
             try:
-                code = self._post(result)
+                code = self._post(body, headers)
             except (httpx.HTTPError, OSError) as error:
                 fault, passing = type(error).__name__, True
             else:
                 if httpx.codes.is_success(code):
-                    log.event("webhook_delivered", id=result.id, attempts=attempt + 1)
+                    log.event("webhook_delivered", id=id, attempts=attempt + 1)
                     return True
                 fault, passing = f"HTTP {code}", code >= 500 or code in (408, 429)
-            log.event("webhook_failed", logging.WARNING, id=result.id, error=fault)
+            log.event("webhook_failed", logging.WARNING, id=id, error=fault)
             if not passing:
                 break
-        log.event("webhook_undelivered", logging.ERROR, id=result.id)
+        log.event("webhook_undelivered", logging.ERROR, id=id)
         return False
 
-    def _post(self, result: NightlyResult) -> int:
-        body = result.model_dump(mode="json")
-        with _unlogged(), httpx.stream("POST", self._url, json=body, timeout=TIMEOUT) as response:
+    def _post(self, body: Mapping[str, Any], headers: Mapping[str, str] | None) -> int:
+        request = httpx.stream("POST", self._url, json=body, headers=headers, timeout=TIMEOUT)
+        with _unlogged(), request as response:
             return response.status_code
 
 
-def _url(config: WebhookConfig) -> httpx.URL:
+def _url(config: WebhookTarget, key: str) -> httpx.URL:
     if config.url is not None:
-        text, origin = config.url.get_secret_value(), "`nightly.webhook.url`"
+        text, origin = config.url.get_secret_value(), f"`{key}.url`"
     else:
         text, origin = os.environ.get(config.url_env or "", ""), f"${config.url_env}"
         if not text:
-            raise UsageError(f"{origin} is not set, and `nightly.webhook.url_env` names it")
+            raise UsageError(f"{origin} is not set, and `{key}.url_env` names it")
     with suppress(httpx.InvalidURL, ValueError):
         url = httpx.URL(text.strip())
         if url.scheme in ("http", "https") and url.host.encode("idna") and (url.port or 0) < 2**16:
