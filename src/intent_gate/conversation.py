@@ -53,6 +53,7 @@ class Turn:
     reply: Callable[[str], Answer]
     """Gives the words to a ticket, by its id."""
     plan: Callable[[], Decision]
+    may_approve: bool
 
     def take(self) -> Exchange:
         """Answer the open question, or plan. What may run comes back as `ready`."""
@@ -60,7 +61,8 @@ class Turn:
         if asked and (exchange := self._answer(asked[-1].decision)):
             return exchange
         decision = self.plan()
-        if asked and decision.expires_at is None:
+        is_for_another = asked and asked[-1].state == "pending" and not self.may_approve
+        if asked and decision.expires_at is None and not is_for_another:
             # A question is open for one turn, so that a later yes cannot land on a forgotten one.
             self.tickets.move_on(self.session, decision.id)
         return self._present(decision)

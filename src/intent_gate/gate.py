@@ -206,10 +206,12 @@ class Gate:
         context: Mapping[str, Any] | None = None,
         handlers: Handlers | None = None,
         now: datetime | None = None,
+        may_approve: bool = True,
     ) -> Exchange:
         """Take one thing that a person says: answer the session's open question with it, or plan
-        it, and run what has become allowed or approved."""
-        turn = self._turn(text, session, by, context, now)
+        it, and run what has become allowed or approved. Without `may_approve`, a yes approves
+        nothing, and the ticket waits for somebody else."""
+        turn = self._turn(text, session, by, context, now, may_approve)
         exchange = turn.take()
         if (id := self._runnable(exchange, handlers)) is None:
             return exchange
@@ -227,9 +229,10 @@ class Gate:
         context: Mapping[str, Any] | None = None,
         handlers: Handlers | None = None,
         now: datetime | None = None,
+        may_approve: bool = True,
     ) -> Exchange:
         """`converse`, with handlers run as `aexecute` runs them."""
-        turn = self._turn(text, session, by, context, now)
+        turn = self._turn(text, session, by, context, now, may_approve)
         async with self._workers.call() as call:
             exchange = await call.run("planning", turn.take)
         if (id := self._runnable(exchange, handlers)) is None:
@@ -246,13 +249,15 @@ class Gate:
         by: str | None,
         context: Mapping[str, Any] | None,
         now: datetime | None,
+        may_approve: bool,
     ) -> Turn:
         if not label("session", session):
             raise UsageError("`session` should name the conversation, such as `kitchen`")
         now = self.components.now(moment(now))
-        reply = functools.partial(self.reply, text=utterance(text), by=by, now=now)
+        reviser = Reviser(self._enforcing(), self.pipeline, may_approve=may_approve)
+        reply = functools.partial(reviser.reply, text=utterance(text), by=by, now=now)
         plan = functools.partial(self.plan, text, context=context, session=session, by=by, now=now)
-        return Turn(self._enforcing(), self.catalog, session, now, reply, plan)
+        return Turn(self._enforcing(), self.catalog, session, now, reply, plan, may_approve)
 
     def _runnable(self, exchange: Exchange, handlers: Handlers | None) -> str | None:
         has_handlers = handlers is not None or self.catalog.handlers

@@ -8,6 +8,8 @@ from tests.service.conftest import DOOR, LAMP, ask, refusal, write_config
 ROLES = {
     "POST /plan": "client",
     "POST /check": "client",
+    "POST /converse": "client",
+    "POST /tickets/{id}/execute": "client",
     "GET /tickets": "either",
     "GET /tickets/{id}": "either",
     "POST /tickets/{id}/approve": "approver",
@@ -55,6 +57,7 @@ def test_clients_are_kept_apart(serve, store_url):
             other.get(f"/tickets/{allowed}"),
             other.get("/tickets", params={"after": allowed}),
             other.post(f"/tickets/{allowed}/claim"),
+            other.post(f"/tickets/{allowed}/execute"),
             other.post(f"/tickets/{allowed}/outcome", json={"steps": [{"status": "done"}]}),
         ):
             assert (answer.status_code, answer.text) == (404, unknown.replace("nothing", allowed))

@@ -71,7 +71,8 @@ def test_a_revision_stays_with_the_client_that_asked(client, approver):
 
 def test_a_standing_approval_covers_one_person_of_one_client(server, client, approver):
     def verdict(http, by):
-        return http.post("/check", json={"output": DOOR, "by": by}).json()["verdict"]
+        body = {"output": DOOR, "text": "open the shed", "by": by}
+        return http.post("/check", json=body).json()["verdict"]
 
     approver.post(f"/tickets/{ask(client, by='ana')}/approve", json={"standing": "1h"})
     assert (verdict(client, "ana"), verdict(client, "bo")) == ("allow", "confirm")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from intent_gate.approvals.arguments import label, utterance
 from intent_gate.approvals.records import OPEN, Answer
 from intent_gate.decision import Decision
-from intent_gate.errors import UsageError
+from intent_gate.errors import NotPermitted, UsageError
 from intent_gate.frozen import thaw
 from intent_gate.pipeline import Pipeline
 from intent_gate.records import Call, Heard, Request, Trace
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 
 class Reviser:
-    def __init__(self, tickets: Tickets, pipeline: Pipeline) -> None:
+    def __init__(self, tickets: Tickets, pipeline: Pipeline, *, may_approve: bool = True) -> None:
+        self._may_approve = may_approve
         self._tickets = tickets
         self._pipeline = pipeline
 
@@ -48,6 +49,8 @@ class Reviser:
         if len(text) <= components.config.limits.utterance_chars and is_encodable(text):
             heard = hear(text, decision, stored.text, components, now)
             match heard.kind:
+                case "yes" if not self._may_approve:
+                    raise NotPermitted("That is waiting for an approver.", None)
                 case "yes":
                     self._tickets.approve(ticket_id, by, heard.standing)
                     return Answer(kind="approved", decision=decision, message="All right.")

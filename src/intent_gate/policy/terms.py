@@ -49,7 +49,9 @@ class Terms:
             return f"Only {' or '.join([*wanted.names, *wanted.groups])} may approve this."
         if wanted.not_asker:
             named = [asker for asker in askers if asker is not None]
-            if one_of(named, ignore_case=False)(approver) != FALSE:
+            # `tablet/ana` is Ana on the tablet's word, so both of them asked.
+            asked = one_of([p for name in named for p in name.split("/", 1)], ignore_case=False)
+            if any(asked(party) != FALSE for party in approver.split("/", 1)):
                 return "Whoever asked for this, or changed it, may not approve it."
             if len(named) < len(askers):
                 return "Whoever asked for this or changed it may not approve it, and gave no name."

@@ -6,7 +6,6 @@ import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
-from importlib.metadata import version
 from types import FrameType
 from typing import Any
 
@@ -29,11 +28,11 @@ _DESCRIPTION = (
 def create_app(gate: Gate, address: str = "") -> FastAPI:
     """The service for a gate, which it closes when it stops. `address` is where it listens."""
     service, config = Service(gate), gate.config.service
-    announcer = config.webhook and Announcer(gate, config.webhook, config.url or address)
+    announcer = Announcer(gate, config.webhook, config.url or address) if config.webhook else None
     app = FastAPI(
         title="intent-gate",
         description=_DESCRIPTION,
-        version=version("intent-gate"),
+        version="1",
         docs_url=None,
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,

@@ -4,10 +4,11 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
+from intent_gate.conversation import Exchange
 from intent_gate.decision import Decision, Record
 from intent_gate.service.access import BearerRoute, Client, asker, scoped
-from intent_gate.service.bodies import CheckBody, PlanBody
-from intent_gate.service.responses import Refusal, respond
+from intent_gate.service.bodies import CheckBody, ConverseBody, PlanBody
+from intent_gate.service.responses import Refusal, respond, sendable
 from intent_gate.service.state import Service, ServiceDep
 from intent_gate.service.tokens import Caller
 
@@ -30,7 +31,17 @@ async def check(service: ServiceDep, caller: Client, body: CheckBody) -> Respons
     return _deliver(service, decision, decision)
 
 
-def _arguments(caller: Caller, body: PlanBody | CheckBody) -> dict[str, Any]:
+@router.post("/converse", response_model=Exchange)
+async def converse(service: ServiceDep, caller: Client, body: ConverseBody) -> Response:
+    """Take one thing that a person says. A yes approves only if the token has `--may-confirm`."""
+    arguments = _arguments(caller, body)
+    exchange = await service.gate.aconverse(**arguments, may_approve=caller.may_confirm)
+    if exchange.outcome is not None:
+        exchange = exchange.model_copy(update={"outcome": sendable(exchange.outcome)})
+    return _deliver(service, exchange, exchange.decision)
+
+
+def _arguments(caller: Caller, body: PlanBody | CheckBody | ConverseBody) -> dict[str, Any]:
     given = {name: value for name, value in body if name in body.model_fields_set}
     names = {name: scoped(caller, given[name]) for name in given.keys() & {"session", "key"}}
     return given | names | {"by": asker(caller, body.by)}

@@ -10,9 +10,11 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
+from pydantic_core import to_json
 from starlette.exceptions import HTTPException
 
 from intent_gate import errors, log
+from intent_gate.approvals.records import Outcome
 from intent_gate.decision import Record
 
 _STATUSES: dict[type[errors.GateError] | tuple[type[errors.GateError], ...], int] = {
@@ -49,6 +51,12 @@ def respond(value: Any, status: int = 200, headers: Mapping[str, str] | None = N
     """ASCII JSON, which can carry any text that a request could, lone surrogates included."""
     body = json.dumps(value, default=_plain, allow_nan=False, separators=(",", ":"))
     return Response(body, status, headers, "application/json")
+
+
+def sendable(outcome: Outcome) -> Outcome:
+    """With null for a result that has no JSON form: the caller must still hear that it ran."""
+    steps = tuple(s.model_copy(update={"result": _as_json(s.result)}) for s in outcome.steps)
+    return outcome.model_copy(update={"steps": steps})
 
 
 def explain_errors(app: FastAPI) -> None:
@@ -94,3 +102,10 @@ def _problem(problem: Mapping[str, Any]) -> str:
 
 def _plain(record: BaseModel) -> Any:
     return record.model_dump(mode="json")
+
+
+def _as_json(result: object) -> Any:
+    try:
+        return json.loads(to_json(result, inf_nan_mode="null"))
+    except ValueError:
+        return None

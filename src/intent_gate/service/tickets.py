@@ -6,12 +6,20 @@ from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Header, Query, Response
 
-from intent_gate.approvals.records import OPEN, WAITING, Handout, StandingApproval, State, Ticket
+from intent_gate.approvals.records import (
+    OPEN,
+    WAITING,
+    Handout,
+    Outcome,
+    StandingApproval,
+    State,
+    Ticket,
+)
 from intent_gate.decision import Decision
 from intent_gate.service import access
 from intent_gate.service.access import Anyone, Approver, BearerRoute, Client
 from intent_gate.service.bodies import Answering, ApproveBody, Label, OutcomeBody, ReviseBody
-from intent_gate.service.responses import respond
+from intent_gate.service.responses import respond, sendable
 from intent_gate.service.state import Service, ServiceDep
 
 T = TypeVar("T")
@@ -104,6 +112,13 @@ async def outcome(service: ServiceDep, caller: Client, id: str, body: OutcomeBod
     await access.visible_ticket(service.gate, caller, id)
     ticket = await service.gate.arecord_outcome(id, [step.status for step in body.steps])
     return respond(access.as_seen_by(caller, ticket))
+
+
+@router.post("/tickets/{id}/execute", response_model=Outcome, tags=["client"])
+async def execute(service: ServiceDep, caller: Client, id: str) -> Response:
+    """Have the server run your allowed or approved ticket, if its catalog is made of functions."""
+    await access.visible_ticket(service.gate, caller, id)
+    return respond(sendable(await service.gate.aexecute(id)))
 
 
 @router.get("/standing", response_model=list[StandingApproval], tags=["approver"])
