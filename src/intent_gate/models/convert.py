@@ -1,4 +1,4 @@
-"""Writing a Llama-architecture safetensors checkpoint as GGUF, one tensor at a time."""
+"""Writing a Llama or SmolLM3 safetensors checkpoint as GGUF, one tensor at a time."""
 
 import json
 from collections.abc import Iterator
@@ -12,6 +12,8 @@ import numpy as np
 
 from intent_gate.errors import ModelError
 from intent_gate.progress import Progress
+
+ARCHITECTURES = {"llama": gguf.MODEL_ARCH.LLAMA, "smollm3": gguf.MODEL_ARCH.SMOLLM3}
 
 _DTYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 
@@ -39,9 +41,14 @@ class _Tensor:
 
 def check_architecture(config: dict[str, Any]) -> None:
     """Refuse what would convert into a model that loads and then talks nonsense."""
-    if config.get("model_type") != "llama":
-        kind = config.get("model_type")
-        raise ModelError(f"only Llama checkpoints convert, not `{kind}`; name a GGUF file instead")
+    if (kind := config.get("model_type")) not in ARCHITECTURES:
+        raise ModelError(
+            f"only Llama and SmolLM3 checkpoints convert, not `{kind}`; name a GGUF file instead"
+        )
+    # llama.cpp reads this from no file: in SmolLM3, every fourth layer ignores positions.
+    usual = [int(layer % 4 != 3) for layer in range(config["num_hidden_layers"])]
+    if kind == "smollm3" and config.get("no_rope_layers") != usual:
+        raise ModelError("llama.cpp cannot run a SmolLM3 whose `no_rope_layers` were changed")
     if config.get("rope_scaling"):
         raise ModelError("checkpoints with `rope_scaling` do not convert; name a GGUF file instead")
 
@@ -49,10 +56,11 @@ def check_architecture(config: dict[str, Any]) -> None:
 def convert(folder: Path, target: Path, progress: Progress) -> None:
     config = _json(folder / "config.json")
     check_architecture(config)
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, config["model_type"])
     _describe_model(writer, config)
     _describe_tokenizer(writer, folder, config)
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    architecture = ARCHITECTURES[config["model_type"]]
+    names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
     tensors = [t for t in _tensors(folder) if not t.name.endswith("inv_freq")]
     if not tensors:
         raise ModelError(f"{folder} has no model*.safetensors file")
@@ -121,7 +129,10 @@ def _describe_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str,
     writer.add_tokenizer_pre(_pre_tokenizer(tokenizer.get("pre_tokenizer") or {}))
     writer.add_token_list([pieces.get(index, f"[PAD{index}]") for index in ids])
     writer.add_token_types([kinds.get(index, gguf.TokenType.UNUSED) for index in ids])
-    gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
+    special = gguf.SpecialVocab(folder, load_merges=True)
+    if config["model_type"] == "smollm3":  # it has Llama 3's tokenizer, without the opening token
+        special.add_special_token["bos"] = False
+    special.add_to_gguf(writer, quiet=True)
 
 
 def _pre_tokenizer(definition: dict[str, Any]) -> str:

@@ -1,0 +1,2 @@
+repo: HuggingFaceTB/SmolLM3-3B
+quantization: Q4_0
