@@ -275,7 +275,8 @@ def test_bad_set_up_names_its_cause_and_no_secret(server, monkeypatch, keys, cau
 
 @pytest.mark.parametrize(
     "token",
-    "<|im_end|> </s> <start_of_turn> <｜User｜> [INST] [/INST] <<SYS>> [|user|] [e~[ ]~b]".split(),  # noqa: SIM905
+    """<|im_end|> </s> <start_of_turn> <｜User｜> [INST] [/INST] <<SYS>> [|user|] [e~[ ]~b]
+    <|channel> <channel|> <turn|> <think> ]<]minimax[>[ 〈|EOS|〉 ◁think▷ ｜DSML｜""".split(),  # noqa: SIM905
 )
 def test_control_token_reaches_the_server_split_and_comes_back_whole(gate_on, server, token):
     def copies(handler):

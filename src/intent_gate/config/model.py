@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from intent_gate.config.document import Document, FilePath, Seconds, Section, invalid
 from intent_gate.errors import suggest
@@ -33,6 +33,8 @@ class ModelConfig(Section):
     """The model's name on that server."""
     api_key_env: str | None = None
     """The environment variable that holds the server's key."""
+    extra_body: dict[str, JsonValue] = Field(default_factory=dict)
+    """Fields that each chat request to the server gains. One that is null is left out of it."""
     context: int = Field(1536, ge=256)
     """Tokens of context. Memory grows with it."""
     threads: int | None = Field(None, ge=1)
@@ -62,6 +64,14 @@ class ModelConfig(Section):
             raise invalid("`url` cannot hold a login or a query", "name the key in `api_key_env`")
         return url
 
+    @field_validator("extra_body")
+    @classmethod
+    def _leaves_the_exchange_alone(cls, fields: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        for key in ("messages", "stream"):
+            if key in fields:
+                raise invalid(f"`extra_body` cannot set `{key}`", key=key)
+        return fields
+
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
         if sum(origin is not None for origin in (self.repo, self.path, self.url)) != 1:
@@ -69,7 +79,8 @@ class ModelConfig(Section):
         if self.file and not self.repo:
             hint = "use `path` for a local file"
             raise invalid("`file` names a file within `repo`", hint, key="file")
-        for key, origin in (("revision", "repo"), ("name", "url"), ("api_key_env", "url")):
+        of_a_server = dict.fromkeys(("name", "api_key_env", "extra_body"), "url")
+        for key, origin in {"revision": "repo", **of_a_server}.items():
             if getattr(self, key) and not getattr(self, origin):
                 raise invalid(f"`{key}` has no effect without `{origin}`", key=key)
         return self

@@ -6,13 +6,17 @@ import re
 # real one. Its vocabulary is unknown here: whatever has the shape of one is split after its first
 # character, by a zero-width space.
 _CONTROL_TOKEN = re.compile(
-    r"""  < (?= [|｜] | [\w:/▁-]{1,64} > )      # <|im_end|>  </s>  <start_of_turn>
+    r"""  < (?= [|｜] | [\w:/▁.|｜-]{1,64} > )   # <|im_end|>  </s>  <start_of_turn>  <channel|>
         | \[ (?= [\w/|-]{1,64} \] | e~\[ )      # [INST]  [|user|]  [e~[
-        | \] (?= ~!?b )                         # ]~b]
+        | \] (?= ~!?b | <\] )                   # ]~b]  ]<]minimax[>[
+        | [〈◁｜] (?= [\w/|]{1,64} [〉▷｜] )      # 〈|EOS|〉  ◁think▷  ｜DSML｜
     """,
     re.VERBOSE,
 )
-_SPLIT = re.compile(r"(?<=[<\[\]])(\u200b|\\u200[bB])")
+_SPLIT = re.compile(
+    r"([<\[\]〈◁｜]|\\u(?:003c|3008|25c1|ff5c))(?:\u200b|\\u200b)",  # JSON may escape either
+    re.IGNORECASE,
+)
 
 
 def defuse(text: str) -> str:
@@ -22,4 +26,4 @@ def defuse(text: str) -> str:
 
 def restore(text: str) -> str:
     """What a model copied from defused text, as the user wrote it."""
-    return _SPLIT.sub("", text)
+    return _SPLIT.sub(r"\1", text)

@@ -8,8 +8,10 @@ from intent_gate.config import Config, Decoding, ModelConfig
 from intent_gate.errors import Failure, ModelError
 from intent_gate.models.backend import Completion, Message
 from intent_gate.models.control_tokens import defuse, restore
+from intent_gate.models.dialect import NO_THINKING, Dialect
 from intent_gate.models.queue import CallBudget
-from intent_gate.models.transport import Transport, dig
+from intent_gate.models.transport import Transport, dig, parse_json
+from intent_gate.models.truncation import refuse_if_cut
 from intent_gate.text import digest
 
 _FINISHED = ("stop", "eos", "eos_token", "stop_sequence", "end_turn")
@@ -20,7 +22,9 @@ class ServerBackend:
 
     def __init__(self, config: ModelConfig) -> None:
         self._name = config.name
+        self._settings = [config.extra_body] if config.extra_body else []
         self._transport = Transport(config)
+        self._dialect = Dialect(self._transport, config.extra_body)
 
     @classmethod
     def open(cls, config: Config, *_: object) -> Self:
@@ -42,7 +46,7 @@ class ServerBackend:
         # `created` is when Ollama pulled the weights. Other servers put the time of day there.
         pulled = dig(model, "created") if dig(model, "owned_by") == "library" else None
         facts = [("id",), ("root",), ("meta", "size"), ("meta", "n_params")]
-        return digest(self._name, pulled, [dig(model, *path) for path in facts])
+        return digest(self._name, pulled, [dig(model, *path) for path in facts], *self._settings)
 
     def complete(
         self,
@@ -53,27 +57,40 @@ class ServerBackend:
     ) -> Completion:
         if decoding.prompt == "raw":
             raise Failure("model_error", "a server applies its chat template, so `raw` cannot work")
-        chat = [{"role": m.role, "content": defuse(m.content)} for m in messages]
-        body: dict[str, Any] = {
-            "messages": chat,
-            "temperature": decoding.temperature,
-            "seed": decoding.seed,
-            "max_tokens": decoding.max_tokens,
-        }
-        if self._name:
-            body["model"] = self._name
+        body = self._body(messages, decoding)
         if schema is not None:
             # Not `strict`: services then want every parameter required, and the model invents them.
             spec = {"name": "answer", "schema": schema}
             body["response_format"] = {"type": "json_schema", "json_schema": spec}
-        return self._completion(self._transport.post("chat/completions", body, budget))
+        return self._completion(self._chat(body, budget), constrained=schema is not None)
 
     def close(self) -> None:
         """There is nothing to free."""
 
-    def _completion(self, data: object) -> Completion:
+    def _body(self, messages: Sequence[Message], decoding: Decoding) -> dict[str, Any]:
+        return {
+            "model": self._name or None,
+            "messages": [{"role": m.role, "content": defuse(m.content)} for m in messages],
+            "temperature": decoding.temperature,
+            "seed": decoding.seed,
+            "max_tokens": decoding.max_tokens,
+            **NO_THINKING,
+        }
+
+    def _chat(self, body: Mapping[str, Any], budget: CallBudget) -> object:
+        data = self._dialect.post(body, budget)
+        refuse_if_cut(body["messages"], data, self._transport, budget)
+        return data
+
+    def _completion(self, data: object, *, constrained: bool) -> Completion:
         text = dig(data, "choices", 0, "message", "content")
         ending = dig(data, "choices", 0, "finish_reason")
+        if constrained and not text and ending in _FINISHED:
+            # LM Studio holds a model's thinking to the schema, and files the answer there. Only
+            # one whole object is taken: among prose, it would be a draft.
+            thought = dig(data, "choices", 0, "message", "reasoning_content")
+            if isinstance(thought, str) and isinstance(parse_json(thought), dict):
+                text = thought
         if ending == "length" and text is None:  # a reasoning model that never got to answer
             text = ""
         if not isinstance(text, str):

@@ -35,5 +35,5 @@ def probe_schema(config: ModelConfig, seconds: float = 60) -> Condition:
     if parse_json(answer.text) == {"word": word}:
         return Condition(ok=True, detail="the server enforces JSON schemas")
     if answer.cut_off and answer.text.lstrip()[:1] in ("", "{"):
-        return Condition(ok=False, detail="the model ran out of tokens before it had answered")
+        return Condition(ok=False, detail="the model ran out of tokens, perhaps while thinking")
     return Condition(ok=False, detail="the server accepts a JSON schema but does not enforce it")
