@@ -1,18 +1,19 @@
 """A pipeline's components, put together from a config. The heavy ones load on first use."""
 
+import os
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 from zoneinfo import ZoneInfo
 
 from tzlocal import get_localzone
 
 from intent_gate import paths
 from intent_gate.catalog import Case, Catalog, read_cases
-from intent_gate.config import Config
+from intent_gate.config import Config, ModelConfig
 from intent_gate.decision import Condition
 from intent_gate.errors import GateError, UsageError
 from intent_gate.models import Model, OptionScorer
@@ -46,6 +47,16 @@ class Components:
         self._screen: Router | None = None
         self._screen_error: str | None = None
         self._fitting = PerProcess(Lock)
+
+    @classmethod
+    def from_config(cls, path: str | os.PathLike[str] | None, overrides: Mapping[str, Any]) -> Self:
+        """The `catalog` and `model` among the overrides may be objects that no file could hold."""
+        keys, catalog, model = dict(overrides), None, None
+        if isinstance(keys.get("catalog"), Mapping | list | tuple):
+            catalog = Catalog.of(keys.pop("catalog"))
+        if not isinstance(keys.get("model"), str | dict | os.PathLike | ModelConfig | None):
+            model = keys.pop("model")
+        return cls(Config.load(path, **keys), catalog, model)
 
     @cached_property
     def traffic(self) -> list[Case]:

@@ -6,14 +6,17 @@ take its next turn.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from intent_gate import speech
-from intent_gate.approvals.records import WAITING, Answer, Outcome
-from intent_gate.catalog import Catalog
+from intent_gate.approvals import execution
+from intent_gate.approvals.arguments import label
+from intent_gate.approvals.handlers import Handlers
+from intent_gate.approvals.intake import Intake
+from intent_gate.approvals.records import WAITING, Outcome
+from intent_gate.approvals.revision import Reviser
+from intent_gate.approvals.workers import Workers
 from intent_gate.decision import Decision, Record
 from intent_gate.errors import (
     ExpiredTicket,
@@ -21,7 +24,10 @@ from intent_gate.errors import (
     RateLimited,
     StandingNotPermitted,
     TicketError,
+    UsageError,
 )
+from intent_gate.pipeline import Pipeline, Run
+from intent_gate.records import Request
 
 if TYPE_CHECKING:
     from intent_gate.approvals.tickets import Tickets
@@ -42,40 +48,74 @@ class Exchange(Record):
     """The plan is allowed or approved, and is left for the caller to run: no handler was given."""
 
 
-@dataclass(frozen=True)
 class Turn:
     """One thing that a person says in a session."""
 
-    tickets: Tickets
-    catalog: Catalog
-    session: str
-    now: datetime
-    reply: Callable[[str], Answer]
-    """Gives the words to a ticket, by its id."""
-    plan: Callable[[], Decision]
-    may_approve: bool
+    def __init__(
+        self,
+        tickets: Tickets,
+        pipeline: Pipeline,
+        intake: Intake,
+        request: Request,
+        session: str,
+        may_approve: bool,
+    ) -> None:
+        if not label("session", session):
+            raise UsageError("`session` should name the conversation, such as `kitchen`")
+        self._tickets = tickets
+        self._components = pipeline.components
+        self._intake = intake
+        self._reviser = Reviser(tickets, pipeline, may_approve=may_approve)
+        self._now = pipeline.components.now(request.now)
+        self._request = replace(request, now=self._now)
+        self._session = session
+        self._may_approve = may_approve
 
-    def take(self) -> Exchange:
-        """Answer the open question, or plan. What may run comes back as `ready`."""
-        asked = self.tickets.page(WAITING, self.session, None, None)
+    def take(self, handlers: Handlers | None) -> Exchange:
+        """Answer the open question, or plan, and run what has become allowed or approved."""
+        exchange = self._decide()
+        if (plan := self._runnable(exchange, handlers)) is None:
+            return exchange
+        try:
+            outcome = execution.execute(self._tickets, self._components, plan.id, handlers)
+        except TicketError as refusal:
+            return Exchange(message=_refusal(refusal), decision=plan)
+        return self._report(plan, outcome)
+
+    async def atake(self, handlers: Handlers | None, workers: Workers) -> Exchange:
+        async with workers.call() as call:
+            exchange = await call.run("planning", self._decide)
+        if (plan := self._runnable(exchange, handlers)) is None:
+            return exchange
+        try:
+            async with workers.call() as call:
+                outcome = await execution.aexecute(
+                    call, self._tickets, self._components, plan.id, handlers
+                )
+        except TicketError as refusal:
+            return Exchange(message=_refusal(refusal), decision=plan)
+        return self._report(plan, outcome)
+
+    def _decide(self) -> Exchange:
+        """What may run comes back as `ready`."""
+        asked = self._tickets.page(WAITING, self._session, None, None)
         if asked and (exchange := self._answer(asked[-1].decision)):
             return exchange
-        decision = self.plan()
-        is_for_another = asked and asked[-1].state == "pending" and not self.may_approve
+        decision = self._intake.decide(self._request, Run.plan, "plan", self._session, None)
+        is_for_another = asked and asked[-1].state == "pending" and not self._may_approve
         if asked and decision.expires_at is None and not is_for_another:
             # A question is open for one turn, so that a later yes cannot land on a forgotten one.
-            self.tickets.move_on(self.session, decision.id)
+            self._tickets.move_on(self._session, decision.id)
         return self._present(decision)
 
     def _answer(self, asked: Decision) -> Exchange | None:
+        text, by = self._request.text or "", self._request.by
         try:
-            answer = self.reply(asked.id)
+            answer = self._reviser.reply(asked.id, text, by, self._now)
         except StandingNotPermitted as refusal:
             again = f"{refusal.sentence} {self._say(asked)}"
             return Exchange(message=again, decision=asked, expects_reply=True)
-        except (
-            TicketError
-        ) as refusal:  # it expired or was answered just now, or not for this person
+        except TicketError as refusal:  # it has just ended, or is not this person's to approve
             return Exchange(message=_refusal(refusal), decision=asked)
         match answer.kind:
             case "approved":
@@ -100,16 +140,16 @@ class Turn:
         return Exchange(message=message, decision=decision, expects_reply=asks, ready=ready)
 
     def _say(self, decision: Decision) -> str:
-        return speech.question(decision, self.catalog, self.now)
+        return speech.question(decision, self._components.catalog, self._now)
 
-    def after(self, exchange: Exchange, result: Outcome | TicketError) -> Exchange:
-        """The exchange once its plan has run, or could not be claimed."""
-        if isinstance(result, TicketError):
-            return Exchange(message=_refusal(result), decision=exchange.decision)
-        assert exchange.decision is not None
-        statuses = [step.status for step in result.steps]
-        message = speech.report(exchange.decision.steps, statuses, self.catalog, self.now)
-        return Exchange(message=message, decision=exchange.decision, outcome=result)
+    def _runnable(self, exchange: Exchange, handlers: Handlers | None) -> Decision | None:
+        has_handlers = handlers is not None or self._components.catalog.handlers
+        return exchange.decision if exchange.ready and has_handlers else None
+
+    def _report(self, plan: Decision, outcome: Outcome) -> Exchange:
+        statuses = [step.status for step in outcome.steps]
+        message = speech.report(plan.steps, statuses, self._components.catalog, self._now)
+        return Exchange(message=message, decision=plan, outcome=outcome)
 
 
 def _refusal(error: TicketError) -> str:

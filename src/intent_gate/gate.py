@@ -1,14 +1,13 @@
 """The facade: everything that a program does with a gate."""
 
-import functools
 import os
 from asyncio import to_thread
 from collections.abc import Awaitable, Callable, Collection, Coroutine, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ParamSpec, Self, TypeVar, overload
 
 from intent_gate.approvals import execution, handout
-from intent_gate.approvals.arguments import Duration, label, moment, utterance
+from intent_gate.approvals.arguments import Duration, moment, utterance
 from intent_gate.approvals.handlers import Handlers
 from intent_gate.approvals.intake import Intake
 from intent_gate.approvals.records import (
@@ -22,16 +21,15 @@ from intent_gate.approvals.records import (
     Ticket,
 )
 from intent_gate.approvals.revision import Reviser
-from intent_gate.approvals.workers import Lane, Workers
+from intent_gate.approvals.workers import Workers, twin
 from intent_gate.approvals.wrapping import Context, Session, Wrapping
-from intent_gate.catalog import Catalog
 from intent_gate.components import Components
-from intent_gate.config import Config, ModelConfig
 from intent_gate.conversation import Exchange, Turn
 from intent_gate.decision import MODEL_SOURCE, Condition, Decision, Health, Screening
-from intent_gate.errors import TicketError, UsageError
+from intent_gate.errors import UsageError
 from intent_gate.pipeline import Pipeline, Run
 from intent_gate.progress import Progress, silent
+from intent_gate.records import Request
 from intent_gate.shadow import Shadow
 from intent_gate.store.journal import Journal
 
@@ -41,19 +39,6 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 R = TypeVar("R")
-
-
-def _twin(
-    lane: Lane, method: Callable[Concatenate["Gate", P], R]
-) -> Callable[Concatenate["Gate", P], Coroutine[Any, Any, R]]:
-    """The async form of a blocking method, which runs it on one of a lane's threads."""
-
-    @functools.wraps(method)
-    async def twin(self: "Gate", /, *args: P.args, **kwargs: P.kwargs) -> R:
-        async with self._workers.call() as call:
-            return await call.run(lane, method, self, *args, **kwargs)
-
-    return twin
 
 
 class Gate:
@@ -86,12 +71,7 @@ class Gate:
         `catalog` may also be a Catalog, an OpenAI `tools` list, or typed functions in a list or by
         name. `model` may also be a loaded `Llama` or a ScriptedModel.
         """
-        catalog = model = None
-        if isinstance(overrides.get("catalog"), Mapping | list | tuple):
-            catalog = Catalog.of(overrides.pop("catalog"))
-        if not isinstance(overrides.get("model"), str | dict | os.PathLike | ModelConfig | None):
-            model = overrides.pop("model")
-        return cls(Components(Config.load(path, **overrides), catalog, model))
+        return cls(Components.from_config(path, overrides))
 
     def warm(self, progress: Progress = silent) -> None:
         """Open the store, download, load and fit now, instead of inside the first utterance."""
@@ -211,14 +191,8 @@ class Gate:
         """Take one thing that a person says: answer the session's open question with it, or plan
         it, and run what has become allowed or approved. Without `may_approve`, a yes approves
         nothing, and the ticket waits for somebody else."""
-        turn = self._turn(text, session, by, context, now, may_approve)
-        exchange = turn.take()
-        if (id := self._runnable(exchange, handlers)) is None:
-            return exchange
-        try:
-            return turn.after(exchange, self.execute(id, handlers))
-        except TicketError as refusal:
-            return turn.after(exchange, refusal)
+        request = self._intake.request(utterance(text), MODEL_SOURCE, context, by, now)
+        return self._turn(request, session, may_approve).take(handlers)
 
     async def aconverse(
         self,
@@ -232,38 +206,8 @@ class Gate:
         may_approve: bool = True,
     ) -> Exchange:
         """`converse`, with handlers run as `aexecute` runs them."""
-        turn = self._turn(text, session, by, context, now, may_approve)
-        async with self._workers.call() as call:
-            exchange = await call.run("planning", turn.take)
-        if (id := self._runnable(exchange, handlers)) is None:
-            return exchange
-        try:
-            return turn.after(exchange, await self.aexecute(id, handlers))
-        except TicketError as refusal:
-            return turn.after(exchange, refusal)
-
-    def _turn(
-        self,
-        text: str,
-        session: str,
-        by: str | None,
-        context: Mapping[str, Any] | None,
-        now: datetime | None,
-        may_approve: bool,
-    ) -> Turn:
-        if not label("session", session):
-            raise UsageError("`session` should name the conversation, such as `kitchen`")
-        now = self.components.now(moment(now))
-        reviser = Reviser(self._enforcing(), self.pipeline, may_approve=may_approve)
-        reply = functools.partial(reviser.reply, text=utterance(text), by=by, now=now)
-        plan = functools.partial(self.plan, text, context=context, session=session, by=by, now=now)
-        return Turn(self._enforcing(), self.catalog, session, now, reply, plan, may_approve)
-
-    def _runnable(self, exchange: Exchange, handlers: Handlers | None) -> str | None:
-        has_handlers = handlers is not None or self.catalog.handlers
-        return (
-            exchange.decision.id if exchange.decision and exchange.ready and has_handlers else None
-        )
+        request = self._intake.request(utterance(text), MODEL_SOURCE, context, by, now)
+        return await self._turn(request, session, may_approve).atake(handlers, self._workers)
 
     # Answering
 
@@ -382,25 +326,25 @@ class Gate:
     async def aclose(self) -> None:
         await to_thread(self.close)  # not on the gate's own threads, which it waits for
 
-    awarm = _twin("planning", warm)
-    aplan = _twin("planning", plan)
-    ascreen = _twin("checking", screen)
-    acheck = _twin("checking", check)
-    aapprove = _twin("answering", approve)
-    arevoke = _twin("answering", revoke)
-    areject = _twin("answering", reject)
-    arevise = _twin("answering", revise)
-    areply = _twin("answering", reply)
-    aclaim = _twin("answering", claim)
-    arecord_outcome = _twin("answering", record_outcome)
-    aresolve = _twin("answering", resolve)
-    ahealth = _twin("answering", health)
-    aget = _twin("reading", get)
-    aticket = _twin("reading", ticket)
-    atickets = _twin("reading", tickets)
-    apending = _twin("reading", pending)
-    aunresolved = _twin("reading", unresolved)
-    astanding_approvals = _twin("reading", standing_approvals)
+    awarm = twin("planning", warm)
+    aplan = twin("planning", plan)
+    ascreen = twin("checking", screen)
+    acheck = twin("checking", check)
+    aapprove = twin("answering", approve)
+    arevoke = twin("answering", revoke)
+    areject = twin("answering", reject)
+    arevise = twin("answering", revise)
+    areply = twin("answering", reply)
+    aclaim = twin("answering", claim)
+    arecord_outcome = twin("answering", record_outcome)
+    aresolve = twin("answering", resolve)
+    ahealth = twin("answering", health)
+    aget = twin("reading", get)
+    aticket = twin("reading", ticket)
+    atickets = twin("reading", tickets)
+    apending = twin("reading", pending)
+    aunresolved = twin("reading", unresolved)
+    astanding_approvals = twin("reading", standing_approvals)
 
     def __enter__(self) -> Self:
         return self
@@ -413,6 +357,9 @@ class Gate:
 
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
+
+    def _turn(self, request: Request, session: str, may_approve: bool) -> Turn:
+        return Turn(self._enforcing(), self.pipeline, self._intake, request, session, may_approve)
 
     def _stored(self) -> "Tickets":
         if self._tickets is None:

@@ -2,13 +2,13 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from contextvars import copy_context
-from functools import partial
+from functools import partial, wraps
 from threading import Lock
-from typing import Literal, ParamSpec, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, Protocol, TypeVar
 
 from intent_gate import cancellation, log
 from intent_gate.errors import GateError
@@ -78,6 +78,26 @@ class AsyncCall:
         context.run(cancellation.CURRENT.set, self._caller)
         work = partial(context.run, partial(function, *args, **kwargs))
         return await asyncio.wrap_future(self._workers.submit(lane, work))
+
+
+class _Owner(Protocol):
+    _workers: Workers
+
+
+T = TypeVar("T", bound=_Owner)
+
+
+def twin(
+    lane: Lane, method: Callable[Concatenate[T, P], R]
+) -> Callable[Concatenate[T, P], Coroutine[Any, Any, R]]:
+    """The async form of a blocking method, which runs it on one of a lane's threads."""
+
+    @wraps(method)
+    async def run(self: T, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        async with self._workers.call() as call:
+            return await call.run(lane, method, self, *args, **kwargs)
+
+    return run
 
 
 def _undo(caller: cancellation.Cancellation) -> None:
