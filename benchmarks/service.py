@@ -207,7 +207,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder, "gate.yaml")
         keys = {"model": None, "screen": "off", "store": options.store}
-        roomy = {"approvals": {"expiry": "1h"}, "service": {"requests_per_minute": 10**9}}
+        unlimited = {"requests_per_minute": 10**9, "requests_at_once": 10**9}
+        roomy = {"approvals": {"expiry": "1h"}, "service": unlimited}
         config.write_text(json.dumps(keys | roomy))
         with Gate.from_config(config) as gate:
             tokens, run = Tokens(gate.database), os.urandom(4).hex()

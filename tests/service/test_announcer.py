@@ -48,7 +48,11 @@ def test_a_waiting_ticket_is_announced_with_a_link_and_no_secret(serve, receiver
     assert "[masked]" in post["message"]
     assert "shed" not in json.dumps(post)
     assert post["url"] == receiver.headers["X-Click"] == f"{server.url}/inbox#{id}"
-    assert receiver.headers["X-Message"] == "{{.message}}"
+    assert (receiver.headers["X-Template"], receiver.headers["X-Message"]) == (
+        "yes",
+        "{{.message}}",
+    )
+    assert receiver.headers["Content-Type"] == "application/json"  # or there is no `trigger.json`
 
     server.get(post["url"].removeprefix(server.url))
     assert server.gate.ticket(id).state == "pending"

@@ -96,3 +96,15 @@ def test_the_server_runs_a_catalogs_functions_once_and_only_when_asked(serve):
         free.set()
     assert refusal(lie) == (409, "used_ticket")
     assert running.result().json()["steps"][0]["result"] == {"lit": True}
+
+
+def test_a_client_cannot_choose_a_source_to_have_the_server_run_a_step_unasked(serve, write):
+    def lamp():
+        """Switch the lamp on."""
+
+    policy = write("sources.yaml", "version: 1\ndefaults: {planner.rule: allow}\n")
+    server = serve(catalog={"lamp.on": lamp}, policy=policy)
+    body = {"output": LAMP, "source": "planner.rule"}
+    assert refusal(server.caller("client").post("/check", json=body)) == (403, "not_permitted")
+    trusted = server.caller("client", may_confirm=True)
+    assert trusted.post("/check", json=body).json()["verdict"] == "allow"

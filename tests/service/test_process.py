@@ -60,7 +60,6 @@ def test_workers_share_a_store_and_finish_what_is_in_flight(tmp_path, postgres_u
             (url,) = {server.stderr.readline().split()[-1] for _ in range(2)}
             headers = {"Authorization": f"Bearer {token}", "Connection": "close"}
             client = httpx.Client(base_url=f"{url}/v1", headers=headers, verify=False, timeout=50)
-            until(lambda: answers(client))
             waiting = pool.submit(client.get, "/tickets?states=pending&wait=60")
             id = ask(client, LAMP)
             claims = pool.map(lambda _: client.post(f"/tickets/{id}/claim").status_code, range(8))
@@ -75,11 +74,6 @@ def test_workers_share_a_store_and_finish_what_is_in_flight(tmp_path, postgres_u
                 assert waiting.result().json() == []
             assert gate.ticket(checking.result()).state == "allowed"
             assert server.wait(60) == 0
-
-
-def answers(client):
-    with suppress(httpx.ConnectError):
-        return client.get("/tickets").is_success
 
 
 @pytest.fixture

@@ -37,7 +37,9 @@ def test_bad_input_is_refused_with_its_cause(client, body, cause):
     assert cause in answer.json()["detail"]
 
 
-@pytest.mark.parametrize("query", ["limit=0", "wait=61", "wait=nan", "states=open", "session=%00"])
+@pytest.mark.parametrize(
+    "query", ["limit=0", "wait=61", "wait=nan", "states=open", "state=done", "session=%00"]
+)
 def test_a_bad_query_is_refused_with_its_cause(client, query):
     answer = client.get(f"/tickets?{query}")
     assert answer.status_code == 422

@@ -1,6 +1,7 @@
 """`serve` and `token`: the gate over HTTP, and who may call it."""
 
 import signal
+import socket
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -60,18 +61,21 @@ def serve(
     with server.bind(host, port) as listener:
         if not server.is_loopback(listener):
             note("Other machines can connect, and tokens travel in the clear: put TLS in front.")
-        app = partial(_worker, config, server.address(listener))
+        app = partial(_worker, config, listener)
         if workers > 1:  # a fault is reported once, and what they share is in the cache
             with _warm_gate(config) as gate:
                 create_app(gate)
         server.run(app, listener, workers)
 
 
-def _worker(config: Path | None, address: str) -> "FastAPI":
+def _worker(config: Path | None, listener: socket.socket) -> "FastAPI":
+    from intent_gate.service import server
     from intent_gate.service.app import create_app
 
     log_to_stderr()
+    address = server.address(listener)
     app = create_app(_warm_gate(config), address)
+    listener.listen()  # whoever reads the next line may connect at once
     note(f"Serving on {address}")
     return app
 

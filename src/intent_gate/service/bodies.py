@@ -1,11 +1,11 @@
-"""The bodies of requests. They mirror the arguments of the gate's methods."""
+"""The bodies and queries of requests. They mirror the arguments of the gate's methods."""
 
 from typing import Annotated, Any
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StrictFloat, StrictInt
 
 from intent_gate.approvals.arguments import MAX_LABEL
-from intent_gate.approvals.records import Status
+from intent_gate.approvals.records import State, Status
 from intent_gate.decision import MODEL_SOURCE
 from intent_gate.service.tokens import MAX_NAME
 
@@ -79,3 +79,24 @@ class StepReport(BaseModel):
 class OutcomeBody(Body):
     steps: list[StepReport]
     """One for each step of the claim, in order."""
+
+
+class WaitQuery(Body):
+    wait: float = Field(0, ge=0, le=60)
+    """Seconds to wait for a change."""
+
+
+class TicketsQuery(WaitQuery):
+    states: list[State] | None = None
+    """By default, those that have not ended."""
+    session: Label | None = None
+    """Only this session's."""
+    limit: int = Field(100, ge=1, le=500)
+    """The size of a page."""
+    after: str | None = None
+    """The last id of the page before."""
+
+
+class StandingQuery(Body):
+    person: str | None = None
+    """Only this asker's."""

@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from intent_gate.conversation import Exchange
-from intent_gate.decision import Decision, Record
+from intent_gate.decision import MODEL_SOURCE, Decision, Record
 from intent_gate.service.access import BearerRoute, Client, asker, scoped
 from intent_gate.service.bodies import CheckBody, ConverseBody, PlanBody
 from intent_gate.service.responses import Refusal, respond, sendable
@@ -27,6 +27,11 @@ async def plan(service: ServiceDep, caller: Client, body: PlanBody) -> Response:
 @router.post("/check", response_model=Decision)
 async def check(service: ServiceDep, caller: Client, body: CheckBody) -> Response:
     """Decide on what your own planner wrote."""
+    # The policy may allow another source outright. A client that runs its own steps gains nothing
+    # by naming one, but here it could have the server's functions run with nobody asked.
+    if body.source != MODEL_SOURCE and service.gate.catalog.handlers and not caller.may_confirm:
+        why = "this server runs steps, so only a token with `--may-confirm` may name a `source`"
+        raise Refusal(403, "not_permitted", why)
     decision = await service.gate.acheck(**_arguments(caller, body))
     return _deliver(service, decision, decision)
 

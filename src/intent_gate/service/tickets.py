@@ -6,19 +6,19 @@ from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Header, Query, Response
 
-from intent_gate.approvals.records import (
-    OPEN,
-    WAITING,
-    Handout,
-    Outcome,
-    StandingApproval,
-    State,
-    Ticket,
-)
+from intent_gate.approvals.records import OPEN, WAITING, Handout, Outcome, StandingApproval, Ticket
 from intent_gate.decision import Decision
 from intent_gate.service import access
 from intent_gate.service.access import Anyone, Approver, BearerRoute, Client
-from intent_gate.service.bodies import Answering, ApproveBody, Label, OutcomeBody, ReviseBody
+from intent_gate.service.bodies import (
+    Answering,
+    ApproveBody,
+    OutcomeBody,
+    ReviseBody,
+    StandingQuery,
+    TicketsQuery,
+    WaitQuery,
+)
 from intent_gate.service.responses import respond, sendable
 from intent_gate.service.state import Service, ServiceDep
 
@@ -26,7 +26,6 @@ T = TypeVar("T")
 
 router = APIRouter(route_class=BearerRoute)
 
-Wait = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for a change.")]
 Seen = Annotated[
     str | None, Header(alias="If-None-Match", description="The ETag of what you have seen.")
 ]
@@ -34,44 +33,39 @@ Seen = Annotated[
 
 @router.get("/tickets", response_model=list[Ticket], tags=["either"])
 async def list_tickets(
-    service: ServiceDep,
-    caller: Anyone,
-    states: Annotated[
-        list[State] | None, Query(description="By default, those that have not ended.")
-    ] = None,
-    session: Annotated[Label | None, Query(description="Only this session's.")] = None,
-    limit: Annotated[int, Query(ge=1, le=500, description="The size of a page.")] = 100,
-    after: Annotated[str | None, Query(description="The last id of the page before.")] = None,
-    wait: Wait = 0,
-    seen: Seen = None,
+    service: ServiceDep, caller: Anyone, query: Annotated[TicketsQuery, Query()], seen: Seen = None
 ) -> Response:
     """Tickets, oldest first. A client sees its own. `wait` waits until there is one."""
-    if after is not None:
-        await access.visible_ticket(service.gate, caller, after)
+    if query.after is not None:
+        await access.visible_ticket(service.gate, caller, query.after)
 
     async def read() -> list[Ticket]:
         found = await service.gate.atickets(
-            states or (*OPEN, "claimed"),
-            access.scoped(caller, session),
-            limit=limit,
-            after=after,
+            query.states or (*OPEN, "claimed"),
+            access.scoped(caller, query.session),
+            limit=query.limit,
+            after=query.after,
             asked_by=caller.name if caller.role == "client" else None,
         )
         return [access.as_seen_by(caller, ticket) for ticket in found]
 
-    return await _watch(service, read, bool, wait, seen)
+    return await _watch(service, read, bool, query.wait, seen)
 
 
 @router.get("/tickets/{id}", response_model=Ticket, tags=["either"])
 async def get_ticket(
-    service: ServiceDep, caller: Anyone, id: str, wait: Wait = 0, seen: Seen = None
+    service: ServiceDep,
+    caller: Anyone,
+    id: str,
+    query: Annotated[WaitQuery, Query()],
+    seen: Seen = None,
 ) -> Response:
     """One ticket. `wait` waits until it needs a person no longer."""
 
     async def read() -> Ticket:
         return access.as_seen_by(caller, await access.visible_ticket(service.gate, caller, id))
 
-    return await _watch(service, read, lambda ticket: ticket.state not in WAITING, wait, seen)
+    return await _watch(service, read, lambda ticket: ticket.state not in WAITING, query.wait, seen)
 
 
 @router.post("/tickets/{id}/approve", response_model=Ticket, tags=["approver"])
@@ -123,12 +117,10 @@ async def execute(service: ServiceDep, caller: Client, id: str) -> Response:
 
 @router.get("/standing", response_model=list[StandingApproval], tags=["approver"])
 async def list_standing_approvals(
-    service: ServiceDep,
-    caller: Approver,
-    person: Annotated[str | None, Query(description="Only this asker's.")] = None,
+    service: ServiceDep, caller: Approver, query: Annotated[StandingQuery, Query()]
 ) -> Response:
     """The standing approvals that are in force."""
-    return respond(await service.gate.astanding_approvals(person))
+    return respond(await service.gate.astanding_approvals(query.person))
 
 
 @router.post("/standing/{id}/revoke", response_model=StandingApproval, tags=["approver"])
