@@ -57,6 +57,22 @@ def test_questions_are_answered_and_the_steps_really_run(chat, folder):
     assert (folder / "todo.txt").read_text() == "eggs\n"
 
 
+@pytest.mark.parametrize("name", ["LISTED", "CATALOG"])
+def test_handlers_may_be_whatever_the_catalog_key_names(chat, write, monkeypatch, name):
+    monkeypatch.setitem(SCRIPT, "ring", calls(("ring", {})))
+    source = """
+from intent_gate import Catalog
+def ring(): return "rang"
+LISTED = [ring]
+CATALOG = Catalog.from_functions(LISTED)
+"""
+    write(f"bells/bell_{name}.py", source)
+    config = write("bells/gate.yaml", f"catalog: bell_{name}:{name}\nstore: sqlite:///gate.db")
+    options = "--config", str(config), "--handlers", f"bell_{name}:{name}"
+    monkeypatch.chdir(config.parent)
+    assert chat(["ring", "yes"], *options, details=True)[-1] == "  done: ring: rang"
+
+
 def test_a_yes_does_not_reach_back_past_another_subject(chat):
     shown = chat(["add milk", "I had a long day", "yes"])
     assert shown[1:] == ["(That asks for nothing.)"] * 2

@@ -3,6 +3,7 @@ from threading import Event
 import pytest
 from sqlalchemy import func, select
 
+from intent_gate import Gate
 from intent_gate.catalog import Case, Catalog
 from intent_gate.errors import Failure, UsageError
 from intent_gate.evaluation import Dataset, History, Planner, assess, run_replay
@@ -124,6 +125,12 @@ def test_case_may_bring_its_own_catalog(lab):
     dataset = Dataset("own", (case, case.model_copy(update={"id": "none"})), {"tea": own})
     replay = run_replay(lab.gate(ScriptedModel(calls(("tea.brew", {})))), dataset)
     assert [result.verdict for result in replay.results] == ["confirm", "failed"]
+
+
+def test_a_job_without_a_language_model_is_named_after_the_reader(lab):
+    lab.rows = lab.rows[:1]
+    with Gate.from_config(model=None, **lab.keys) as gate:
+        assert lab.replay(gate).job == "the reader"
 
 
 def test_policy_is_given_the_configured_context(lab, write):

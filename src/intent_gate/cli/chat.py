@@ -27,8 +27,8 @@ def chat(
         str | None,
         typer.Option(
             metavar="MODULE:NAME",
-            help="A mapping from actions to the functions that really run them. Without it, steps "
-            "are only rehearsed, in a store that is thrown away.",
+            help="The functions that really run the actions: a list, a mapping or a Catalog. "
+            "Without it, steps are only rehearsed, in a store that is thrown away.",
         ),
     ] = None,
     context: ContextOption = "{}",
@@ -89,11 +89,15 @@ def _lines() -> Iterator[str]:
 
 
 def _imported(name: str) -> "Handlers":
+    from intent_gate.catalog import Catalog
+
     sys.path.insert(0, "")
     try:
         found = resolve_name(name)
     except Exception as error:  # it is the user's code, and may raise anything
         raise UsageError(f"cannot import `{name}`: {type(error).__name__}: {error}") from None
+    if isinstance(found, Catalog | list | tuple):  # whatever `catalog: MODULE:NAME` may name
+        return Catalog.of(found).handlers
     if not isinstance(found, Mapping):
-        raise UsageError(f"`{name}` should be a mapping from actions to functions")
+        raise UsageError(f"`{name}` should be a mapping from actions to functions, or a list")
     return found

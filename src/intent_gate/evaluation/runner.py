@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from intent_gate.catalog import Case
 from intent_gate.components import Components
-from intent_gate.config import Config, ModelConfig
+from intent_gate.config import ModelConfig
 from intent_gate.decision import MODEL_SOURCE
 from intent_gate.errors import Failure, ModelError
 from intent_gate.evaluation.case_results import case_result
@@ -65,7 +65,7 @@ def run_replay(
     fingerprints, broken = _load(components, planner, progress)
     fingerprints["dataset"] = digest([(i.id, i.content, i.case.category) for i in items])
     replay = Replay(
-        job=printable(job or (planner.name if planner else job_name(config))),
+        job=printable(job or (planner.name if planner else job_name(components))),
         dataset=printable(dataset.name),
         fingerprints=fingerprints,
         cases=len(items),
@@ -113,8 +113,11 @@ def run_replay(
     return replay
 
 
-def job_name(config: Config) -> str:
+def job_name(components: Components) -> str:
     """The model, and whatever is not the default in its quantization and decoding."""
+    if components.model is None:
+        return "the reader"
+    config = components.config
     model, choices = config.model, config.decoding.model_dump(exclude_defaults=True)
     name = model.label if model else "given"
     if model and model.quantization != ModelConfig.model_fields["quantization"].default:
