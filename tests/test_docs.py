@@ -65,7 +65,8 @@ def small_model_environment(write):
     )
     write("presets/sitecustomize.py", swap)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    return os.environ | {"PYTHONPATH": str(folder), "PATH": path}
+    imports = os.pathsep.join([str(folder), str(ROOT / "src")])
+    return os.environ | {"PYTHONPATH": imports, "PATH": path}
 
 
 @pytest.mark.model

@@ -96,7 +96,8 @@ def test_each_repair_is_named_and_clean_json_has_none(gate, output, repair):
 def test_every_repair_is_documented():
     page = (HERE.parents[1] / "docs/recovery.md").read_text("utf-8")
     table = page.partition("## Repairs")[2].partition("\n## ")[0]
-    assert sorted(re.findall(r"^\| `(\w+)`", table, re.MULTILINE)) == sorted(get_args(Repair))
+    first_cells = " ".join(re.findall(r"^\| ([^|]+)", table, re.MULTILINE))
+    assert sorted(re.findall(r"`(\w+)`", first_cells)) == sorted(get_args(Repair))
 
 
 READABLE = [
