@@ -1,4 +1,4 @@
-"""The way in: a caller's arguments become a run, and its trace a recorded decision."""
+"""Turns a caller's arguments into a run of the pipeline, and records the decision."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress

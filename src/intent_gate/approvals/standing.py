@@ -1,4 +1,4 @@
-"""Standing approvals: one person's leave for one action with the same values, until it expires.
+"""Standing approvals: one person may repeat an action with the same values, until it expires.
 
 Granting, revoking and using one all happen under the store's write lock, so a claim that follows a
 revocation cannot miss it.

@@ -1,4 +1,4 @@
-"""What a run's assessment comes to, short of an alarm too. Nothing here does any I/O.
+"""A finer word than a run's status, such as `worse`. Nothing here does any I/O.
 
 An alarm needs proof, so that chance seldom wakes anybody. Calling a gate healthy needs more than
 the lack of an alarm: no sign of harm, and enough cases for harm to have shown.

@@ -1,4 +1,4 @@
-"""Holding a decision's parameters against a case's labels."""
+"""Comparing a decision's parameters with a case's labels."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,4 @@
-"""What a run of the nightly job came to."""
+"""The result of a run of the nightly job."""
 
 import os
 from datetime import UTC, datetime

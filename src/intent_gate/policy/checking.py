@@ -1,4 +1,4 @@
-"""Holding a policy against the catalog, so that a typo is an error and not a rule that is off."""
+"""Checking a policy against the catalog, so that a typo cannot silently disable a rule."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache

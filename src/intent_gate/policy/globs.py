@@ -1,4 +1,4 @@
-"""Finding the globs that look like a fence and are not one, since `*` stands for any text."""
+"""Finding the globs that match more than their author meant, since `*` stands for any text."""
 
 import re
 from collections.abc import Iterator

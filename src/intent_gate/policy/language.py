@@ -1,4 +1,4 @@
-"""The policy file as its author writes it. `checking` then holds it against the catalog."""
+"""The policy file as its author writes it. `checking` then compares it with the catalog."""
 
 import re
 from datetime import UTC, datetime

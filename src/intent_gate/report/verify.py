@@ -1,4 +1,4 @@
-"""Stored figures, held against the cases that they came from.
+"""Recomputing stored figures from their cases.
 
 The page takes other runs' totals and their comparisons with a baseline from the store, and a cell's
 from the matrix. All its other figures are worked out from cases as it is written.

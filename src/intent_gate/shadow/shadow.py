@@ -15,8 +15,8 @@ from intent_gate.policy import LivePolicy
 from intent_gate.records import Request, Trace
 from intent_gate.shadow.agreement import compare
 from intent_gate.shadow.backlog import Backlog
+from intent_gate.shadow.planner_wrapper import Ending, watch
 from intent_gate.shadow.snapshot import snapshot
-from intent_gate.shadow.watching import Ending, watch
 from intent_gate.store.journal import Journal, Observation
 
 P = ParamSpec("P")

@@ -16,8 +16,8 @@ from intent_gate.validation.defaults import Defaults
 from intent_gate.validation.error_messages import ErrorMessages, Path
 from intent_gate.validation.flat import FlatSchema
 from intent_gate.validation.grounding import Wording
+from intent_gate.validation.normalizer import Normalizer
 from intent_gate.validation.shape import Shape
-from intent_gate.validation.tidy import Tidier
 
 
 class Validator:
@@ -62,12 +62,12 @@ class _Rules:
         for key in call.beside:
             if key in self._shape.properties and key not in call.parameters:
                 raise self._messages.about([key], "stands outside the parameters", "ambiguous")
-        tidier = Tidier(
+        normalizer = Normalizer(
             self._messages, self._nesting, text, call.untyped, repairs, self._action.destination
         )
-        parameters = tidier.members(call.parameters, self._shape)
+        parameters = normalizer.members(call.parameters, self._shape)
         missing = () if self._flat.surely_accepts(parameters) else self._check(parameters)
-        ungrounded, pasted = self._ground(tidier.leaves, text)
+        ungrounded, pasted = self._ground(normalizer.leaves, text)
         return ValidCall(
             action=call.action,
             parameters=parameters,

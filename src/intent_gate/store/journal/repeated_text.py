@@ -1,4 +1,4 @@
-"""Telling what a caller's context repeats of an utterance or a plan."""
+"""Finding the parts of a caller's context that repeat an utterance or a plan."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""What tells a store from another one in its place, and from an older copy of itself."""
+"""The store's id and count of writes, which show that it was replaced or restored."""
 
 from sqlalchemy import BigInteger, Column, Table, Text
 

@@ -1,4 +1,4 @@
-"""The journal: a row for each decision, and a row for each thing that befell one later."""
+"""The journal: a row for each decision, and a row for each of its later events."""
 
 from sqlalchemy import BigInteger, Column, Float, Index, Integer, Table, Text
 

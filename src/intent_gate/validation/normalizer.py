@@ -16,7 +16,7 @@ from intent_gate.validation.shape import TYPES, Shape
 
 
 @dataclass(slots=True)
-class Tidier:
+class Normalizer:
     """Copies one call's parameters, with lossless repairs and without placeholders."""
 
     messages: ErrorMessages
@@ -29,7 +29,7 @@ class Tidier:
     """Each string and number that the schema does not spell out, with its parameter."""
 
     def members(self, value: Mapping[str, Any], shape: Shape, path: Path = ()) -> dict[str, Any]:
-        tidied = {}
+        normalized = {}
         for key, item in value.items():
             if not isinstance(key, str) or not is_encodable(key):
                 raise self.messages.about(path, "must have text for keys")
@@ -43,8 +43,8 @@ class Tidier:
             if item is None and "null" not in member.types:
                 self.repairs.append("null_omitted")
             else:
-                tidied[key] = item
-        return tidied
+                normalized[key] = item
+        return normalized
 
     def _is_no_value(self, value: Any, name: str, shape: Shape) -> bool:
         if not isinstance(value, str) or value.strip():
