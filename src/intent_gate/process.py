@@ -6,6 +6,9 @@ from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
+at_fork: Callable[..., None] = getattr(os, "register_at_fork", lambda **hooks: None)
+"""`os.register_at_fork`, which a system without `fork`, such as Windows, neither has nor needs."""
+
 
 class PerProcess(Generic[T]):
     """A value that a forked child makes anew: the thread that held the parent's lock is gone."""

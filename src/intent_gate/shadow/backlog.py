@@ -2,7 +2,6 @@
 
 import atexit
 import logging
-import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,6 +10,7 @@ from time import monotonic
 from weakref import WeakSet
 
 from intent_gate import log
+from intent_gate.process import at_fork
 
 Job = Callable[[], None]
 
@@ -101,4 +101,4 @@ def _close_all() -> None:
         backlog.close(_AT_EXIT)
 
 
-os.register_at_fork(after_in_child=_leave_jobs_to_the_parent)
+at_fork(after_in_child=_leave_jobs_to_the_parent)

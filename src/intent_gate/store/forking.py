@@ -4,12 +4,13 @@ It is not enough for a child to open its own. SQLite tracks file locks per proce
 that inherits an open connection believes that it holds locks which stayed with its parent.
 """
 
-import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 from weakref import WeakSet
+
+from intent_gate.process import at_fork
 
 _DRAIN_TIMEOUT = 5
 
@@ -27,9 +28,7 @@ class ForkGuard:
         self._changed = threading.Condition()
         self._inside: list[tuple[Member, int]] = []
         self._forks = 0
-        os.register_at_fork(
-            before=self._before, after_in_parent=self._in_parent, after_in_child=self._in_child
-        )
+        at_fork(before=self._before, after_in_parent=self._in_parent, after_in_child=self._in_child)
 
     @contextmanager
     def hold(self, member: Member) -> Iterator[None]:

@@ -1,7 +1,6 @@
 """Writes rows in the background, many to a transaction, and holds them through an outage."""
 
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from intent_gate import log
 from intent_gate.config.recording import JournalConfig
 from intent_gate.decision import Condition
 from intent_gate.errors import StoreError
+from intent_gate.process import at_fork
 from intent_gate.store.database import Database
 from intent_gate.store.journal.retention import Retention
 from intent_gate.store.journal.rows import JournalRow, append
@@ -150,4 +150,4 @@ def _leave_rows_to_the_parent() -> None:
         writer._start_afresh()
 
 
-os.register_at_fork(after_in_child=_leave_rows_to_the_parent)
+at_fork(after_in_child=_leave_rows_to_the_parent)
