@@ -135,6 +135,8 @@ class Components:
             self.model.load(progress)
             if self.proposer is None:
                 doubts.warm(self.model)
+            else:
+                self.proposer.warm()
 
     def fingerprints(self) -> dict[str, str]:
         """What decides a verdict, part by part. This loads the model and the screen."""

@@ -117,7 +117,7 @@ def test_a_state_is_the_same_whatever_came_before_and_wherever_its_prefix_was_ke
 
 def test_prefixes_survive_a_restart_and_stay_within_their_caps(tmp_path):
     file = prepare(Config.load(model=SMALL))
-    cache = {"dir": tmp_path, "prefix_disk_mb": 3, "prefix_memory_mb": 2}
+    cache = {"dir": tmp_path, "prefix_disk_mb": 2, "prefix_memory_mb": 2}
     config = Config.load(model={"path": file, "threads": 1}, cache=cache)
     prompts = [[Message("user", f"Prompt {number}")] for number in range(4)]
 
@@ -129,8 +129,9 @@ def test_prefixes_survive_a_restart_and_stay_within_their_caps(tmp_path):
 
     with closing(Model(config)) as model:
         assert all(is_computed(model.load(), prompt) for prompt in prompts)
-        assert 0 < sum(s.nbytes for s in model.load()._prefixes._memory.values()) <= 2 * 2**20
-    assert sum(path.stat().st_size for path in (tmp_path / "prefixes").iterdir()) <= 3 * 2**20
+        kept = model.load()._prefixes._memory.values()
+        assert 0 < sum(entry["state"].nbytes for entry in kept) <= 2 * 2**20
+    assert sum(path.stat().st_size for path in (tmp_path / "prefixes").iterdir()) <= 2 * 2**20
     with closing(Model(config)) as model:
         assert [is_computed(model.load(), prompts[n]) for n in (3, 0)] == [False, True]
 
@@ -156,7 +157,9 @@ def test_threads_get_the_same_answer_from_one_model(make_gate):
 
 def test_a_hosts_llama_is_shared_and_left_as_it_was(make_gate):
     file = prepare(Config.load(model=SMALL))
-    with closing(llama_cpp.Llama(str(file), n_threads=1, verbose=False)) as llama:
+    with closing(
+        llama_cpp.Llama(str(file), n_threads=1, n_threads_batch=1, verbose=False)
+    ) as llama:
         before = llama("The capital of France is", max_tokens=3, temperature=0)["choices"]
         with make_gate(model=llama, catalog=TOOLS) as gate:
             assert gate.plan("switch the lamp on").verdict != "failed"

@@ -67,6 +67,14 @@ def test_rows_of_q_and_k_are_interleaved_and_the_rest_kept(checkpoint, tmp_path)
     assert rows["blk.0.attn_k.weight"][32:36] == [32, 48, 33, 49]
 
 
+def test_smollm3_keeps_its_architecture_and_gets_no_opening_token(checkpoint, tmp_path):
+    edit(checkpoint / "config.json", model_type="smollm3", no_rope_layers=[1])
+    settings = config(tmp_path, path=checkpoint, quantization="F16", threads=1)
+    fields = gguf.GGUFReader(prepare(settings)).fields
+    assert fields["general.architecture"].contents() == "smollm3"
+    assert fields["tokenizer.ggml.add_bos_token"].contents() is False
+
+
 def test_an_interrupted_conversion_leaves_nothing_and_the_next_one_works(checkpoint, tmp_path):
     def interrupt(task, done, total):
         if done == 3:
@@ -91,7 +99,11 @@ def test_two_processes_convert_once(checkpoint, tmp_path, write):
 
 @pytest.mark.parametrize(
     ("keys", "cause"),
-    [({"model_type": "qwen2"}, "only Llama"), ({"rope_scaling": {"factor": 8}}, "rope_scaling")],
+    [
+        ({"model_type": "qwen2"}, "only Llama"),
+        ({"rope_scaling": {"factor": 8}}, "rope_scaling"),
+        ({"model_type": "smollm3", "no_rope_layers": [0]}, "no_rope_layers"),
+    ],
 )
 def test_a_checkpoint_that_would_convert_wrongly_is_refused(checkpoint, tmp_path, keys, cause):
     edit(checkpoint / "config.json", **keys)

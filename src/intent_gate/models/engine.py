@@ -5,9 +5,9 @@ prefix cheaply, or take forced tokens in a batch.
 """
 
 import ctypes
-import logging
 import math
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -33,25 +33,6 @@ def usable_cores() -> int:
         allowed, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
         quota = int(allowed) // int(period)
     return max(1, int(min(cores or 1, quota, 8)))  # past eight, memory is the bottleneck
-
-
-@cache
-def start_llama_cpp() -> None:
-    # Left unset, this logger's level makes the bindings print every line of llama.cpp's to stderr.
-    if (logger := logging.getLogger("llama-cpp-python")).level == logging.NOTSET:
-        logger.setLevel(logging.CRITICAL + 1)
-    lc.llama_backend_init()
-
-
-def load_weights(path: Path) -> Any:
-    start_llama_cpp()
-    params = lc.llama_model_default_params()
-    params.n_gpu_layers = 0
-    # Weights are repacked for the CPU, so a mapping of the file would hold them a second time.
-    params.load_mode = lc.LLAMA_LOAD_MODE_NONE
-    if not (weights := lc.llama_model_load_from_file(bytes(path), params)):
-        raise ModelError(f"{path} is not a GGUF model that llama.cpp can load")
-    return weights
 
 
 @cache
@@ -83,17 +64,51 @@ class Engine:
         params.cb_eval = self._watcher
         params.flash_attn_type = lc.LLAMA_FLASH_ATTN_TYPE_DISABLED  # slower on a CPU
         if not (handle := lc.llama_init_from_model(weights, params)):
-            raise ModelError(f"llama.cpp cannot make a context of {context} tokens")
+            raise ModelError(f"llama.cpp cannot make a context of {context} tokens for it")
         self._context = handle
         self._memory: Any = lc.llama_get_memory(handle)
         self._batch = lc.llama_batch_init(BATCH, 0, 1)
+        self._pads = False
+        """Whether batches get filler, which only a model that can go back may have."""
+
+    def try_out(self) -> None:
+        """Run two tokens, to learn whether the model predicts a next one and can take one back."""
+        pools = lc.llama_pooling_type(self._context) != lc.LLAMA_POOLING_TYPE_NONE
+        if pools or not self._memory:
+            raise ModelError("it is an embedding model, which writes no text")
+        if not np.isfinite(self.advance([0, 0], CallBudget())).all():
+            raise ModelError("it computes NaN, so its weights are damaged")
+        self._pads = self.rewind(1)
+        self.rewind(0)
 
     def tokenize(self, text: str, *, control: bool = False) -> list[int]:
         """Control tokens that are spelt out stay ordinary characters, unless `control` is set."""
-        if lc.llama_vocab_type(self.vocab) != lc.LLAMA_VOCAB_TYPE_SPM or control:
-            return self._tokenize(text, control)
-        # SentencePiece opens every text with a space, and prompts here are made of many texts.
-        return self._tokenize(f"\n{text}", control)[len(self._tokenize("\n", control)) :]
+        if control:
+            return self._tokenize(text, True)
+        if lc.llama_vocab_type(self.vocab) == lc.LLAMA_VOCAB_TYPE_SPM:
+            # SentencePiece opens every text with a space, and prompts here are made of many texts.
+            tokens = self._tokenize(f"\n{text}", False)[len(self._tokenize("\n", False)) :]
+        else:
+            tokens = self._tokenize(text, False)
+        # llama.cpp finds user-defined tokens, such as <think>, whatever it is told. So the text is
+        # cut inside each. Some vocabularies define runs of spaces that way, which are harmless.
+        found = {self.spelling(token) for token in set(tokens) if self._is_user_defined(token)}
+        cuts = [
+            f"(?<={re.escape(word[0])})(?={re.escape(word[1:])})"
+            for word in found
+            if len(word) > 1 and not word.isspace() and word in text
+        ]
+        if not cuts:
+            return tokens
+        return [token for piece in re.split("|".join(cuts), text) for token in self.tokenize(piece)]
+
+    def spelling(self, token: int) -> str:
+        """As the vocabulary lists it. A token that the model lacks has the number -1."""
+        listed = lc.llama_vocab_get_text(self.vocab, token) if token >= 0 else b""
+        return listed.decode(errors="replace")
+
+    def _is_user_defined(self, token: int) -> bool:
+        return bool(lc.llama_vocab_get_attr(self.vocab, token) & lc.LLAMA_TOKEN_ATTR_USER_DEFINED)
 
     def _tokenize(self, text: str, control: bool) -> list[int]:
         data = text.encode()
@@ -108,21 +123,28 @@ class Engine:
         return np.ctypeslib.as_array(logits, (self._vocabulary_size,)).copy()
 
     def hidden_states(self, tokens: Sequence[int], layer: int, budget: CallBudget) -> np.ndarray:
-        """Each token's state after `layer` layers. The rest are not run, and nothing is kept."""
+        """Each token's state after `layer` layers. The rest are not run.
+
+        Nothing of it is kept. A model that cannot go back loses what came before it too.
+        """
         length, self._states = self.length, []
         self._stop_after = b"l_out-%d" % (layer - 1)
         try:
             self._decode(tokens, budget)
         finally:
             self._stop_after = None
-            self.rewind(length)
+            if not self.rewind(length):
+                self.rewind(0)
         if not self._states:
             raise Failure("model_error", "this model cannot be probed; use `screen: light`")
         return np.concatenate(self._states).reshape(-1, self.width)[: len(tokens)]
 
-    def rewind(self, length: int) -> None:
-        lc.llama_memory_seq_rm(self._memory, 0, length, -1)
+    def rewind(self, length: int) -> bool:
+        """Keep the first `length` tokens. A hybrid or recurrent model can only go back to none."""
+        if length > self.length or not lc.llama_memory_seq_rm(self._memory, 0, length, -1):
+            return False
         self.length = length
+        return True
 
     def save(self) -> np.ndarray:
         state = np.empty(lc.llama_state_seq_get_size(self._context, 0), np.uint8)
@@ -149,7 +171,7 @@ class Engine:
             piece = tokens[start : start + BATCH]
             # The CPU kernels take rows four at a time and pay a pass over the weights for each
             # one left over, so eight tokens cost less than six. The filler is taken back below.
-            filler = -len(piece) % 4 if len(piece) % 4 > 1 else 0
+            filler = -len(piece) % 4 if self._pads and len(piece) % 4 > 1 else 0
             batch.n_tokens = min(len(piece) + filler, self.capacity - self.length)
             for index in range(batch.n_tokens):
                 token = piece[min(index, len(piece) - 1)]
@@ -158,7 +180,9 @@ class Engine:
                 batch.logits[index] = start + index == len(tokens) - 1
             if code := lc.llama_decode(self._context, batch):
                 raise Failure("model_error", f"llama.cpp could not decode (code {code})")
-            self.rewind(self.length + len(piece))
+            end = self.length + len(piece)
+            self.length += batch.n_tokens
+            self.rewind(end)
 
     def _watch(self, tensor: int, asking: bool, _: object) -> bool:
         """llama.cpp asks of each node whether it is wanted, then shows it. False ends the pass."""

@@ -5,6 +5,7 @@ import hashlib
 import json
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -13,30 +14,36 @@ import llama_cpp as lc
 import numpy as np
 
 from intent_gate.config import Config, Decoding
+from intent_gate.errors import Failure, ModelError
 from intent_gate.models.answer import Answer
 from intent_gate.models.arrays import ArrayCache
 from intent_gate.models.backend import Completion, Message
-from intent_gate.models.engine import Engine, load_weights, usable_cores
+from intent_gate.models.engine import Engine, usable_cores
 from intent_gate.models.prefixes import Prefixes
 from intent_gate.models.prepare import prepare
 from intent_gate.models.queue import CallBudget
 from intent_gate.models.template import Template
+from intent_gate.models.weights import check_writes_text, load_weights
 from intent_gate.progress import Progress
 
 if TYPE_CHECKING:
     from llguidance import LLTokenizer
 
+_SAMPLE = [Message(role, "") for role in ("system", "user", "assistant", "user")]
+
 
 class LlamaBackend:
     """In every prompt here, all that comes before the last message is a cached prefix."""
 
-    def __init__(self, config: Config, weights: Any, file: Path, host: Any = None) -> None:
+    def __init__(self, config: Config, weights: Any, file: Path, owned: ExitStack) -> None:
+        """`owned` frees what the backend holds, when it is closed."""
         model, cache = config.model, config.cache
         assert model is not None
-        self._weights = weights
-        self._host = host  # held, so that its weights outlive this backend
+        check_writes_text(weights)
         self.fingerprint = _fingerprint(file)
         self.engine = Engine(weights, model.context, model.threads or usable_cores())
+        owned.callback(self.engine.close)
+        self.engine.try_out()
         source = lc.llama_model_chat_template(weights, None)
         self._chat = Template(self.engine, source.decode() if source else None)
         self._plain = Template(self.engine, None)
@@ -46,6 +53,8 @@ class LlamaBackend:
             ArrayCache(config.cache_dir / "prefixes", cache.prefix_disk_mb * 2**20),
             cache.prefix_memory_mb * 2**20,
         )
+        self._split(_SAMPLE, config.decoding)  # a template that fails is refused now
+        self._owned = owned.pop_all()
 
     @classmethod
     def open(cls, config: Config, host: Any, progress: Progress) -> Self:
@@ -53,11 +62,24 @@ class LlamaBackend:
 
         The gate has a context of its own either way, so the host's state is never disturbed.
         """
-        if host is not None:
-            config = config if config.model else config.replace(model=Path(host.model_path))
-            return cls(config, host.model, Path(host.model_path), host)
-        file = prepare(config, progress)
-        return cls(config, load_weights(file), file)
+        with ExitStack() as owned:
+            if host is None:
+                file = prepare(config, progress)
+                weights = load_weights(file)
+                owned.callback(lc.llama_model_free, weights)
+            else:
+                file, weights = Path(host.model_path), host.model
+                config = config if config.model else config.replace(model=file)
+                owned.callback(lambda: host)  # held, so that its weights outlive this backend
+            try:
+                return cls(config, weights, file, owned)
+            except (ModelError, Failure) as error:
+                cause = error.detail if isinstance(error, Failure) else error
+                raise ModelError(f"{file} cannot be used: {cause}") from None
+
+    def warm(self, messages: Sequence[Message], decoding: Decoding, budget: CallBudget) -> None:
+        """Read a prompt's prefix now, so that no utterance pays for it."""
+        self._answer(messages, decoding, budget)
 
     def complete(
         self,
@@ -101,9 +123,7 @@ class LlamaBackend:
         return b"".join(pieces).decode(errors="replace")
 
     def close(self) -> None:
-        self.engine.close()
-        if self._host is None:
-            lc.llama_model_free(self._weights)
+        self._owned.close()
 
     def _answer(
         self, messages: Sequence[Message], decoding: Decoding, budget: CallBudget

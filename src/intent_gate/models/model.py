@@ -1,15 +1,15 @@
 """A gate's language model: loaded on first use, and shared by taking turns."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Lock
 from typing import Any
 
-from intent_gate.config import Config
+from intent_gate.config import Config, Decoding
 from intent_gate.decision import Condition
 from intent_gate.errors import Failure, ModelError, UsageError
-from intent_gate.models.backend import Completer
+from intent_gate.models.backend import Completer, Message
 from intent_gate.models.queue import CallBudget, ModelQueue
 from intent_gate.process import PerProcess
 from intent_gate.progress import Progress, silent
@@ -82,6 +82,16 @@ class Model:
                     self._error = f"its last call failed: {failure.detail}"
                 raise
             self._error = None
+
+    def warm(self, prompts: Iterable[Sequence[Message]], decoding: Decoding) -> None:
+        """Have the fixed part of each prompt read and cached. A server sees to that itself."""
+        budget = CallBudget(background=True)
+        for prompt in prompts if self.in_process else ():
+            try:
+                with self.use(budget) as backend:
+                    backend.warm(prompt, decoding, budget)
+            except Failure as failure:
+                raise ModelError(failure.detail) from None
 
     def condition(self) -> Condition:
         model = self._config.model

@@ -115,7 +115,8 @@ def _build(folder: Path, target: Path, quantization: str, progress: Progress) ->
 def _quantize(source: Path, target: Path, quantization: str) -> None:
     import llama_cpp
 
-    from intent_gate.models.engine import start_llama_cpp, usable_cores
+    from intent_gate.models.engine import usable_cores
+    from intent_gate.models.weights import start_llama_cpp
 
     start_llama_cpp()
     params = llama_cpp.llama_model_quantize_default_params()

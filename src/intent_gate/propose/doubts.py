@@ -75,10 +75,7 @@ class Doubts:
 
 def warm(model: Model) -> None:
     """Have the prompts' openings read and cached, so that no utterance pays for them."""
-    budget = CallBudget(background=True)
-    for kind in ("action", "value"):
-        with model.use(budget, OptionScorer) as backend:
-            backend.score(_prompt(kind, ""), ["\n"], budget)
+    model.warm([_prompt(kind, "") for kind in ("action", "value", "written")], Decoding())
 
 
 def _prompt(kind: str, question: str) -> list[Message]:

@@ -9,6 +9,8 @@ from intent_gate.records import Reading
 from intent_gate.text import digest
 
 MAX_CANDIDATES = 4
+USUAL_FAULTS = ("cut_off", "invalid_parameter")
+"""The reasons for a retry that a grammar does least to prevent."""
 
 
 class Proposer:
@@ -22,13 +24,30 @@ class Proposer:
     def fingerprint(self) -> str:
         return digest(json_plan.messages(self._catalog, self._shots, list(self._catalog), ""))
 
+    def warm(self) -> None:
+        """Have the opening of the prompt read and cached, and that of its usual retries."""
+        decoding, names = self._config.decoding, list(self._catalog)
+        notes = ["", *map(_note, USUAL_FAULTS if decoding.retries else ())]
+        prompts = (json_plan.messages(self._catalog, self._shots, names, "", n) for n in notes)
+        self._model.warm(prompts, decoding)
+
+    def try_prompt(self, budget: CallBudget) -> None:
+        """Have the model read a prompt of the usual length. Raises Failure if it cannot."""
+        names = list(self._catalog)
+        if self._config.screen.level != "off" and self._config.decoding.prompt == "routed":
+            names = list(json_plan.listed(self._catalog, names[:MAX_CANDIDATES]))
+        prompt = json_plan.messages(self._catalog, self._shots, names, json_plan.TALK[0])
+        schema = json_plan.plan_schema(self._catalog, names, self._config.limits.steps)
+        with self._model.use(budget) as backend:
+            backend.complete(prompt, schema, self._config.decoding, budget)
+
     def propose(
         self, text: str, reading: Reading, budget: CallBudget, attempt: int, failure: Failure | None
     ) -> Completion:
         """`attempt` counts from 0. Each later one is told of the `failure`, and samples anew."""
         decoding, note = self._config.decoding, ""
         if failure is not None:
-            note = json_plan.RETRY.format(reason=failure.reason.replace("_", " "))
+            note = _note(failure.reason)
             changes = {
                 "seed": decoding.seed + attempt,
                 "temperature": min(2, decoding.temperature + 0.3 * (attempt - 1)),
@@ -51,3 +70,7 @@ class Proposer:
             return list(self._catalog)
         names = {name for route in reading.routes for name, _ in route.candidates[:MAX_CANDIDATES]}
         return [name for name in self._catalog if name in names]
+
+
+def _note(reason: str) -> str:
+    return json_plan.RETRY.format(reason=reason.replace("_", " "))
