@@ -3,6 +3,7 @@
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -12,7 +13,8 @@ from typing import Literal
 from intent_gate.catalog import Catalog, read_cases
 from intent_gate.cli.common import megabytes
 from intent_gate.config import Config, ModelConfig
-from intent_gate.errors import ConfigError, ModelError, StoreError
+from intent_gate.errors import ConfigError, Failure, ModelError, StoreError
+from intent_gate.models import CallBudget
 from intent_gate.models.memory import WORKING_MEMORY
 from intent_gate.models.prepare import prepared
 from intent_gate.policy import Policy
@@ -47,7 +49,9 @@ def examine(path: Path | None) -> Iterator[Finding]:
     if model is None:
         yield Finding("model", "ok", "none, so the reader plans alone")
     elif model.url:
-        yield _server(model)
+        yield (server := _server(model))
+        if server.status == "ok":
+            yield from _prompt(config)
     else:
         yield _weights(config, model, weights)
         yield _cores(model)
@@ -164,6 +168,29 @@ def _server(model: ModelConfig) -> Finding:
         return Finding("server", "ok", condition.detail)
     fix = "upgrade the server, or turn on its structured output; until then more plans will fail"
     return Finding("server", "fail", condition.detail, fix)
+
+
+def _prompt(config: Config) -> Iterator[Finding]:
+    """Send the prompt that plans will have, to see whether the server has room for it."""
+    from intent_gate.components import Components
+
+    try:
+        proposer = Components(config).proposer
+    except ConfigError:  # the catalog's or the policy's own check has said so
+        return
+    if proposer is None:
+        return
+    try:
+        proposer.try_prompt(CallBudget(time.monotonic() + config.queue.deadline))
+    except Failure as failure:
+        fixes = {
+            "context_exceeded": "give the server's model a longer context, or shorten the catalog",
+            "deadline_exceeded": "raise `queue.deadline`, or use a smaller model",
+        }
+        fix = fixes.get(failure.reason, "see the server's log")
+        yield Finding("prompt", "fail", failure.detail, fix)
+    else:
+        yield Finding("prompt", "ok", "the server has room for this catalog's prompt")
 
 
 def _cores(model: ModelConfig) -> Finding:
