@@ -28,6 +28,7 @@ from tests.service.conftest import DOOR, ask, refusal
         (b'{"output": "", "session": "a\\u0000b"}', "`session`"),
         (b'{"output": "", "by": "\\ud800"}', "`by`"),
         (b'{"output": "", "now": "2030-01-01T10:00"}', "`now`: Input should have timezone"),
+        (b'{"output": "", "now": "9999-12-31T23:59:59-12:00"}', "`now` should lie in"),
     ],
     ids=lambda value: repr(value)[:30],
 )

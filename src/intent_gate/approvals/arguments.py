@@ -91,4 +91,6 @@ def storable(context: Mapping[str, Any]) -> dict[str, Any]:
 def moment(now: datetime | None) -> datetime | None:
     if now is not None and not (isinstance(now, datetime) and now.utcoffset() is not None):
         raise UsageError("`now` should be a datetime with a time zone")
+    if now is not None and not 1000 <= now.year < 9000:  # so that dates around it exist too
+        raise UsageError("`now` should lie in the years 1000 to 8999")
     return now

@@ -32,9 +32,10 @@ def create_app(gate: Gate, address: str = "") -> FastAPI:
     app = FastAPI(
         title="intent-gate",
         description=_DESCRIPTION,
-        version="1",
+        version="v1",
         docs_url=None,
         redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
         lifespan=partial(_lifespan, service, announcer),
     )
