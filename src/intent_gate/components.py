@@ -16,7 +16,7 @@ from intent_gate.catalog import Case, Catalog, read_cases
 from intent_gate.config import Config, ModelConfig
 from intent_gate.decision import Condition
 from intent_gate.errors import GateError, UsageError
-from intent_gate.models import Model, OptionScorer
+from intent_gate.models import Completer, Model, OptionScorer
 from intent_gate.policy import LivePolicy
 from intent_gate.process import PerProcess
 from intent_gate.progress import Progress, silent
@@ -104,6 +104,11 @@ class Components:
             raise UsageError(
                 f"nothing can plan with `model: null` and `screen: off`: change either{otherwise}"
             )
+        if self.model is not None and self.proposer and not self.model.can(Completer):
+            raise UsageError(
+                "a decision model writes no plans: it needs the screen on, and "
+                f"`decoding.prompt: routed`{otherwise}"
+            )
 
     def set_names(self, parameter: str, given: Any, action: str | None) -> None:
         owners = [
@@ -133,7 +138,7 @@ class Components:
             self.screen(progress)
         if self.model is not None:
             self.model.load(progress)
-            if self.proposer is None:
+            if self.proposer is None and self.model.in_process:
                 doubts.warm(self.model)
             else:
                 self.proposer.warm()

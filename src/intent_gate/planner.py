@@ -33,7 +33,7 @@ def plan(
             heard.append(steps.hear(action, filling, route.follows, now))
             continue
         step = steps.hear(action, _settled(action, filling, catalog, doubts), route.follows, now)
-        wanted = [name for name in filling.to_write() if name not in step.carried]
+        wanted = [n for n in filling.to_write() if doubts.can_write and n not in step.carried]
         written = doubts.written(catalog[action], wanted, route.text) if wanted else {}
         kept = {name: value for name, value in step.parameters.items() if name not in wanted}
         said = tuple(name for name in step.said if name not in wanted)

@@ -14,6 +14,7 @@ from intent_gate.config import Config, Decoding
 from intent_gate.errors import Failure
 from intent_gate.models import CallBudget, Message, Model
 from intent_gate.models.prepare import prepare
+from intent_gate.models.questions import Continuations, Question
 
 pytestmark = pytest.mark.model
 
@@ -115,6 +116,10 @@ def test_a_state_is_the_same_whatever_came_before_and_wherever_its_prefix_was_ke
     assert not np.allclose(fresh, other)
 
 
+def continuing(messages, answers):
+    return Question("", "", dict.fromkeys(answers), continuations=Continuations(messages, answers))
+
+
 def test_prefixes_survive_a_restart_and_stay_within_their_caps(tmp_path):
     file = prepare(Config.load(model=SMALL))
     cache = {"dir": tmp_path, "prefix_disk_mb": 2, "prefix_memory_mb": 2}
@@ -124,7 +129,7 @@ def test_prefixes_survive_a_restart_and_stay_within_their_caps(tmp_path):
     def is_computed(backend, prompt):
         """Whether the engine had to read the prompt."""
         with mock.patch.object(backend.engine, "advance", wraps=backend.engine.advance) as advance:
-            backend.score([*prompt, Message("user", "")], ["a"], CallBudget())
+            backend.score(continuing([*prompt, Message("user", "")], ["a"]), CallBudget())
         return advance.called
 
     with closing(Model(config)) as model:
@@ -138,9 +143,8 @@ def test_prefixes_survive_a_restart_and_stay_within_their_caps(tmp_path):
 
 def test_options_are_scored_where_they_part(backend):
     options = ["The capital is Rome", "The capital is Paris", "The capital is Berlin", "Bananas"]
-    chances = backend.score(
-        [Message("user", "What is the capital of France?")], options, CallBudget()
-    )
+    prompt = [Message("user", "What is the capital of France?")]
+    chances = backend.score(continuing(prompt, options), CallBudget())
     assert (sum(chances), np.argmax(chances)) == (pytest.approx(1), 1)
 
 

@@ -49,9 +49,12 @@ def examine(path: Path | None) -> Iterator[Finding]:
     if model is None:
         yield Finding("model", "ok", "none, so the reader plans alone")
     elif model.url:
-        yield (server := _server(model))
-        if server.status == "ok":
-            yield from _prompt(config)
+        if model.scores != "systemone":
+            yield (server := _server(model))
+            if server.status == "ok":
+                yield from _prompt(config)
+        if model.scores:
+            yield _scores(config)
     else:
         yield _weights(config, model, weights)
         yield _cores(model)
@@ -191,6 +194,15 @@ def _prompt(config: Config) -> Iterator[Finding]:
         yield Finding("prompt", "fail", failure.detail, fix)
     else:
         yield Finding("prompt", "ok", "the server has room for this catalog's prompt")
+
+
+def _scores(config: Config) -> Finding:
+    from intent_gate.models.server_checks import probe_scores
+
+    if (condition := probe_scores(config)).ok:
+        return Finding("scores", "ok", condition.detail)
+    fix = "check that the server is up, and that it and its model offer what `model.scores` names"
+    return Finding("scores", "fail", condition.detail, fix)
 
 
 def _cores(model: ModelConfig) -> Finding:

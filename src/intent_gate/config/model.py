@@ -35,6 +35,8 @@ class ModelConfig(Section):
     """The environment variable that holds the server's key."""
     extra_body: dict[str, JsonValue] = Field(default_factory=dict)
     """Fields that each chat request to the server gains. One that is null is left out of it."""
+    scores: Literal["logprobs", "systemone"] | None = None
+    """How the server gives probabilities for options. With it, the reader makes the plans."""
     context: int = Field(1536, ge=256)
     """Tokens of context. Memory grows with it."""
     threads: int | None = Field(None, ge=1)
@@ -79,7 +81,7 @@ class ModelConfig(Section):
         if self.file and not self.repo:
             hint = "use `path` for a local file"
             raise invalid("`file` names a file within `repo`", hint, key="file")
-        of_a_server = dict.fromkeys(("name", "api_key_env", "extra_body"), "url")
+        of_a_server = dict.fromkeys(("name", "api_key_env", "extra_body", "scores"), "url")
         for key, origin in {"revision": "repo", **of_a_server}.items():
             if getattr(self, key) and not getattr(self, origin):
                 raise invalid(f"`{key}` has no effect without `{origin}`", key=key)

@@ -1,5 +1,6 @@
 from intent_gate.models.backend import Completer, Completion, HiddenStates, Message, OptionScorer
 from intent_gate.models.model import Model
+from intent_gate.models.questions import Question
 from intent_gate.models.queue import CallBudget
 
 __all__ = [
@@ -10,4 +11,5 @@ __all__ = [
     "Message",
     "Model",
     "OptionScorer",
+    "Question",
 ]

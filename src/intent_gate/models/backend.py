@@ -10,6 +10,8 @@ from intent_gate.models.queue import CallBudget
 if TYPE_CHECKING:
     import numpy as np
 
+    from intent_gate.models.questions import Question
+
 
 @dataclass(frozen=True, slots=True)
 class Message:
@@ -27,13 +29,18 @@ class Completion:
 
 
 @runtime_checkable
-class Completer(Protocol):
-    """Every backend is one. Callers hold the model's queue, so it needs no lock of its own."""
+class Backend(Protocol):
+    """Callers hold the model's queue, so it needs no lock of its own."""
 
     @property
     def fingerprint(self) -> str:
         """Changes when the weights do."""
 
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class Completer(Protocol):
     def complete(
         self,
         messages: Sequence[Message],
@@ -46,15 +53,11 @@ class Completer(Protocol):
         Raises Failure when the deadline passes or the model cannot answer.
         """
 
-    def close(self) -> None: ...
-
 
 @runtime_checkable
 class OptionScorer(Protocol):
-    def score(
-        self, messages: Sequence[Message], options: Sequence[str], budget: CallBudget
-    ) -> list[float]:
-        """How likely each option is to be the next assistant message. They add up to 1."""
+    def score(self, question: "Question", budget: CallBudget) -> list[float]:
+        """The probability of each of its options. They add up to 1."""
 
 
 @runtime_checkable

@@ -21,6 +21,7 @@ from intent_gate.models.backend import Completion, Message
 from intent_gate.models.engine import Engine, usable_cores
 from intent_gate.models.prefixes import Prefixes
 from intent_gate.models.prepare import prepare
+from intent_gate.models.questions import Question
 from intent_gate.models.queue import CallBudget
 from intent_gate.models.template import Template
 from intent_gate.models.weights import check_writes_text, load_weights
@@ -93,10 +94,11 @@ class LlamaBackend:
         text = answer.write(grammar, self._template(decoding).stop)
         return Completion(text, answer.cut_off, answer.generated)
 
-    def score(
-        self, messages: Sequence[Message], options: Sequence[str], budget: CallBudget
-    ) -> list[float]:
-        return self._answer(messages, Decoding(), budget).score(options)
+    def score(self, question: Question, budget: CallBudget) -> list[float]:
+        if question.image:
+            raise Failure("model_error", "a model in this process takes no images")
+        messages, answers = question.continuations or question.as_multiple_choice()
+        return self._answer(messages, Decoding(), budget).score(answers)
 
     def hidden_states(
         self, messages: Sequence[Message], text: str, depth: float, budget: CallBudget

@@ -9,7 +9,7 @@ from typing import Any
 from intent_gate.config import Config, Decoding
 from intent_gate.decision import Condition
 from intent_gate.errors import Failure, ModelError, UsageError
-from intent_gate.models.backend import Completer, Message
+from intent_gate.models.backend import Backend, Completer, Message
 from intent_gate.models.queue import CallBudget, ModelQueue
 from intent_gate.process import PerProcess
 from intent_gate.progress import Progress, silent
@@ -20,15 +20,13 @@ SERVER_SLOTS = 4
 
 class Model:
     def __init__(self, config: Config, given: object = None) -> None:
-        """`given` is a Completer or a loaded `llama_cpp.Llama`, in place of the config's model."""
-        if not (
-            given is None or isinstance(given, Completer) or hasattr(given, "create_completion")
-        ):
+        """`given` is a Backend or a loaded `llama_cpp.Llama`, in place of the config's model."""
+        if not (given is None or isinstance(given, Backend) or hasattr(given, "create_completion")):
             kind = type(given).__name__
             raise UsageError(f"`model` cannot be a {kind}: give a preset, a path or a Llama")
         self._config = config
         self._given = given
-        self._backend = given if isinstance(given, Completer) else None
+        self._backend = given if isinstance(given, Backend) else None
         self._loaded_by: int | None = None
         self._error: str | None = None
         self._loading = PerProcess(Lock)
@@ -39,16 +37,16 @@ class Model:
     def in_process(self) -> bool:
         """Whether llama.cpp runs it here, and so takes this process's memory."""
         if self._given is not None:
-            return not isinstance(self._given, Completer)
+            return not isinstance(self._given, Backend)
         return self._config.model is not None and self._config.model.url is None
 
     def can(self, ability: Any) -> bool:
         """Whether it has one of the abilities in models/backend.py. This loads nothing."""
-        if isinstance(self._given, Completer):
+        if isinstance(self._given, Backend):
             return isinstance(self._given, ability)
         return issubclass(self._backend_class(), ability)
 
-    def load(self, progress: Progress = silent) -> Completer:
+    def load(self, progress: Progress = silent) -> Backend:
         with self._loading.get():
             if self.in_process and self._loaded_by not in (None, os.getpid()):
                 # llama.cpp's worker threads stay behind in the parent, and it would wait for them.
@@ -70,8 +68,8 @@ class Model:
             backend = self.load()
         except ModelError as error:
             raise Failure("model_unavailable", str(error)) from None
-        if ability is not Completer and not isinstance(backend, ability):
-            raise UsageError(f"this model is no {ability.__name__}: run it in this process")
+        if not isinstance(backend, ability):
+            raise UsageError(f"this model is no {ability.__name__}")
         with self._queue.get().take(budget):
             if backend is not self._backend:
                 raise Failure("model_unavailable", "the gate was closed")
@@ -107,8 +105,8 @@ class Model:
                     self._backend.close()
                 self._backend = self._loaded_by = None
 
-    def _open(self, progress: Progress) -> Completer:
-        backend: Completer = self._backend_class().open(self._config, self._given, progress)
+    def _open(self, progress: Progress) -> Backend:
+        backend: Backend = self._backend_class().open(self._config, self._given, progress)
         return backend
 
     def _backend_class(self) -> Any:
@@ -116,6 +114,9 @@ class Model:
             from intent_gate.models.llama import LlamaBackend
 
             return LlamaBackend
+        from intent_gate.models.logprobs import LogprobsBackend
         from intent_gate.models.server import ServerBackend
+        from intent_gate.models.systemone import SystemOneBackend
 
-        return ServerBackend
+        backends = {None: ServerBackend, "logprobs": LogprobsBackend, "systemone": SystemOneBackend}
+        return backends[self._config.model.scores if self._config.model else None]

@@ -12,6 +12,7 @@ from intent_gate.models.dialect import NO_THINKING, Dialect
 from intent_gate.models.queue import CallBudget
 from intent_gate.models.transport import Transport, dig, parse_json
 from intent_gate.models.truncation import refuse_if_cut
+from intent_gate.models.usage import count_tokens
 from intent_gate.text import digest
 
 _FINISHED = ("stop", "eos", "eos_token", "stop_sequence", "end_turn")
@@ -21,7 +22,7 @@ class ServerBackend:
     """Keeps no connection and no thread between calls, so threads and forks may share it."""
 
     def __init__(self, config: ModelConfig) -> None:
-        self._name = config.name
+        self._name, self._label = config.name, config.label
         self._settings = [config.extra_body] if config.extra_body else []
         self._transport = Transport(config)
         self._dialect = Dialect(self._transport, config.extra_body)
@@ -79,6 +80,8 @@ class ServerBackend:
 
     def _chat(self, body: Mapping[str, Any], budget: CallBudget) -> object:
         data = self._dialect.post(body, budget)
+        usage = dig(data, "usage")
+        count_tokens(self._label, dig(usage, "prompt_tokens"), dig(usage, "completion_tokens"))
         refuse_if_cut(body["messages"], data, self._transport, budget)
         return data
 

@@ -3,13 +3,27 @@
 import os
 import time
 
-from intent_gate.config import Decoding, ModelConfig
+from intent_gate.config import Config, Decoding, ModelConfig
 from intent_gate.decision import Condition
 from intent_gate.errors import Failure, ModelError
-from intent_gate.models.backend import Message
+from intent_gate.models.backend import Message, OptionScorer
+from intent_gate.models.model import Model
+from intent_gate.models.questions import Question
 from intent_gate.models.queue import CallBudget
 from intent_gate.models.server import ServerBackend
 from intent_gate.models.transport import parse_json
+
+
+def probe_scores(config: Config, seconds: float = 60) -> Condition:
+    """Whether the server gives probabilities in the way that `model.scores` says."""
+    question = Question("The lamp is lit.", "Which is lit?", {"the lamp": None, "the fire": None})
+    budget = CallBudget(time.monotonic() + seconds)
+    try:
+        with Model(config).use(budget, OptionScorer) as backend:
+            backend.score(question, budget)
+    except Failure as failure:
+        return Condition(ok=False, detail=failure.detail)
+    return Condition(ok=True, detail="the server gives a probability for each option")
 
 
 def probe_schema(config: ModelConfig, seconds: float = 60) -> Condition:

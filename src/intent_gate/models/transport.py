@@ -129,7 +129,7 @@ class Transport:
 def _base_url(text: str) -> httpx.URL:
     # No message repeats the URL, which may have a secret in it.
     with suppress(httpx.InvalidURL):
-        url = httpx.URL(text.strip().rstrip("/").removesuffix("/chat/completions") + "/")
+        url = httpx.URL(re.sub(r"(/chat/completions|/systemone)?/*$", "/", text.strip(), count=1))
         if url.userinfo or url.query:
             raise ModelError("the model's `url` cannot hold a login or a query; use `api_key_env`")
         if url.scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:

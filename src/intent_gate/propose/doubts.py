@@ -11,7 +11,8 @@ from typing import Any
 from intent_gate.catalog import Action, Catalog
 from intent_gate.config import Decoding, Document
 from intent_gate.errors import Failure
-from intent_gate.models import CallBudget, Message, Model, OptionScorer
+from intent_gate.models import CallBudget, Completer, Message, Model, OptionScorer, Question
+from intent_gate.models.questions import Continuations
 from intent_gate.propose.json_plan import shape, summary
 
 SOURCE = files(__package__).joinpath("prompts/doubts.yaml").read_bytes()
@@ -29,21 +30,25 @@ class Doubts:
         self._decoding = decoding
         self._budget = budget
 
+    @property
+    def can_write(self) -> bool:
+        return self._model.can(Completer)
+
     def action(self, catalog: Catalog, text: str, chances: Mapping[str, float]) -> str:
-        lines = [f"{name}: {summary(catalog[name])}" for name in catalog if name in chances]
-        question = "\n".join([*lines, _request(text)])
-        return list(chances)[
-            self._choose("action", question, list(chances), list(chances.values()))
-        ]
+        options = {name: summary(catalog[name]) for name in catalog if name in chances}
+        state = _request(text)
+        listed = "\n".join([*(f"{name}: {about}" for name, about in options.items()), state])
+        scores = self._scores(_question("action", state, options, listed))
+        return max(chances, key=lambda name: chances[name] * scores[name] ** MODEL_WEIGHT)
 
     def value(
         self, action: Action, name: str, text: str, values: Sequence[str], chances: Sequence[float]
     ) -> int:
         """The index of one of `values`, which are runs of the text's words."""
-        question = f"Form: {summary(action)}\n{_request(text)}\nField: {_field(action, name)}"
-        return self._choose(
-            "value", question, [" ".join(value.split()) for value in values], chances
-        )
+        state = f"Form: {summary(action)}\n{_request(text)}\nField: {_field(action, name)}"
+        shown = [" ".join(value.split()) for value in values]
+        scores = self._scores(_question("value", state, dict.fromkeys(shown), state))
+        return max(range(len(shown)), key=lambda i: chances[i] * scores[shown[i]] ** MODEL_WEIGHT)
 
     def written(self, action: Action, names: Sequence[str], text: str) -> dict[str, Any]:
         """Parameters that are composed or have a structure, which no span of words can fill."""
@@ -62,20 +67,29 @@ class Doubts:
             raise Failure("cut_off", "the model ran out of tokens while it wrote a value")
         return dict(json.loads(answer.text))
 
-    def _choose(
-        self, kind: str, question: str, options: Sequence[str], priors: Sequence[float]
-    ) -> int:
+    def _scores(self, question: Question) -> dict[str, float]:
+        if len(question.options) == 1:  # the same words, said twice
+            return dict.fromkeys(question.options, 1)
         with self._model.use(self._budget, OptionScorer) as backend:
-            scores = backend.score(
-                _prompt(kind, question), [f"{o}\n" for o in options], self._budget
-            )
+            scores = backend.score(question, self._budget)
         self.tokens += 1
-        return max(range(len(options)), key=lambda i: priors[i] * scores[i] ** MODEL_WEIGHT)
+        return dict(zip(question.options, scores, strict=True))
 
 
 def warm(model: Model) -> None:
     """Have the prompts' openings read and cached, so that no utterance pays for them."""
     model.warm([_prompt(kind, "") for kind in ("action", "value", "written")], Decoding())
+
+
+def _question(kind: str, state: str, options: Mapping[str, str | None], turn: str) -> Question:
+    """`turn` asks it in the form of the demonstrations."""
+    continuations = Continuations(_prompt(kind, turn), [f"{option}\n" for option in options])
+    return Question(state, _prompts()[kind]["question"], options, continuations=continuations)
+
+
+@cache
+def _prompts() -> Any:
+    return Document.from_bytes(SOURCE, "doubts.yaml").data
 
 
 def _prompt(kind: str, question: str) -> list[Message]:
@@ -84,7 +98,7 @@ def _prompt(kind: str, question: str) -> list[Message]:
 
 @cache
 def _opening(kind: str) -> list[Message]:
-    prompt = Document.from_bytes(SOURCE, "doubts.yaml").data[kind]
+    prompt = _prompts()[kind]
     roles: Iterator[Any] = cycle(("user", "assistant"))
     turns = map(Message, roles, prompt["demonstrations"])
     return [Message("system", prompt["instructions"]), *turns]

@@ -1,10 +1,8 @@
 """Decision tasks: a state, a question and fixed options, answered without generating."""
 
-from importlib.resources import files
 from pathlib import Path
-from string import ascii_uppercase
 from time import perf_counter
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -12,17 +10,17 @@ from intent_gate.bench.records import TaskResult
 from intent_gate.catalog import read_rows
 from intent_gate.config import Section, invalid
 from intent_gate.errors import ConfigError, Problem, suggest
-from intent_gate.models import CallBudget, Message, Model, OptionScorer
+from intent_gate.models import CallBudget, Model, OptionScorer, Question
+from intent_gate.models.questions import INSTRUCTIONS, Kind
 from intent_gate.paths import BUNDLED
 from intent_gate.text import digest
 
 TASKS = BUNDLED / "datasets" / "decisions.jsonl"
-INSTRUCTIONS = files(__package__).joinpath("decisions.txt").read_text("utf-8").strip()
 
 
 class Task(Section):
     id: str = Field(min_length=1)
-    type: Literal["choice", "yes_no", "ordinal"]
+    type: Kind
     category: str | None = None
     state: str
     question: str = Field(min_length=1)
@@ -58,21 +56,11 @@ def read_tasks(path: Path) -> list[Task]:
 
 
 def answer_task(model: Model, task: Task) -> TaskResult:
-    """Each option's probability is that of its label as the next token, among the labels."""
-    lines = [f"State: {task.state}", f"Question: {task.question}"]
-    if task.type == "yes_no":
-        labels = [" Yes", " No"]
-        lines.append("Yes or No?")
-    else:
-        labels = [f" {letter}" for letter in ascii_uppercase[: len(task.options)]]
-        lines += (f"{k.strip()}. {option}" for k, option in zip(labels, task.options, strict=True))
-    prompt, budget = (
-        [Message("system", INSTRUCTIONS), Message("user", "\n".join(lines))],
-        CallBudget(),
-    )
+    question = Question(task.state, task.question, dict.fromkeys(task.options), task.type)
+    budget = CallBudget()
     with model.use(budget, OptionScorer) as backend:
         start = perf_counter()
-        chances = backend.score(prompt, [f"Answer:{label}" for label in labels], budget)
+        chances = backend.score(question, budget)
         ms = (perf_counter() - start) * 1000
     return TaskResult(
         id=task.id,

@@ -1,5 +1,7 @@
 # Each prompt has the same opening for every catalog, so the model reads that part once.
+# A server's model is asked the `question` instead, as multiple choice.
 action:
+  question: Which action does what the user asks?
   instructions: Name the one listed action that does what the user asks.
   demonstrations:
     - |-
@@ -16,6 +18,7 @@ action:
       card_balance
 
 value:
+  question: Which words are the field's whole value, and no more?
   instructions: Give one field of a form, whole, in the request's own words.
   demonstrations:
     - |-
