@@ -104,7 +104,8 @@ class Components:
             raise UsageError(
                 f"nothing can plan with `model: null` and `screen: off`: change either{otherwise}"
             )
-        if self.model is not None and self.proposer and not self.model.can(Completer):
+        model = self.model
+        if model and not model.in_process and not model.can(Completer) and self.proposer:
             raise UsageError(
                 "a decision model writes no plans: it needs the screen on, and "
                 f"`decoding.prompt: routed`{otherwise}"
@@ -138,7 +139,7 @@ class Components:
             self.screen(progress)
         if self.model is not None:
             self.model.load(progress)
-            if self.proposer is None and self.model.in_process:
+            if self.proposer is None:
                 doubts.warm(self.model)
             else:
                 self.proposer.warm()

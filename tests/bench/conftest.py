@@ -22,7 +22,9 @@ def server():
             state.requests.append(body)
             if (content := state.answer(body)) is not None:
                 choice = {"message": {"content": content}, "finish_reason": "stop"}
-                self.reply({"choices": [choice], "usage": {"completion_tokens": 7}})
+                self.reply(
+                    {"choices": [choice], "usage": {"prompt_tokens": 90, "completion_tokens": 7}}
+                )
 
         def reply(self, data):
             self.send_response(200)

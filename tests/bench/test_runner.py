@@ -107,6 +107,18 @@ def test_repeats_take_new_seeds_and_do_not_add_to_the_number_of_cases(bench, ser
     assert [rate.hits for rate in suite.solved_by_pass] == [2, 1, 2]
 
 
+def test_every_attempt_is_paid_for_and_a_new_price_needs_no_new_run(bench, server, write, tmp_path):
+    server.answer = lambda body: "hmm" if len(server.requests) == 1 else sensible(body)
+    keys = {"pipelines": ["gate"], "suites": {"curated": {"file": "cases.jsonl"}, "decisions": {}}}
+    assert "unknown: prices.models lacks good" in bench(**keys).stdout
+    prices = "prices: {currency: EUR, models: {good: {input: 1, output: 10}}}"
+    write("gate.yaml", f"catalog: catalog.yaml\nscreen: 'off'\n{prices}")
+    assert "0.20 EUR" in bench(**keys).stdout  # five requests for four cases
+    assert len(server.requests) == 5
+    (cell,) = load_matrix(tmp_path / "m-results").cells
+    assert "set the model's `scores`" in cell.not_scored["decisions"]
+
+
 def test_each_bfcl_case_is_shown_its_own_tools(bench, server, write, tmp_path):
     rows = [
         {"id": n, "question": [[{"content": "any news?"}]], "function": [{"name": n}]}
@@ -148,7 +160,7 @@ def test_a_real_model_is_measured_and_bfcl_leaves_the_prefix_cache_alone(bench, 
     write("irrelevance.json", json.dumps(row))
     run = bench(
         models=[{"path": str(file), "threads": 1}, "missing.gguf"],
-        suites={"decisions": {"sample": 3}, "bfcl": {"files": ["irrelevance.json"]}},
+        suites={"decisions": {"sample": 3}, "vision": {}, "bfcl": {"files": ["irrelevance.json"]}},
         max_tokens=4,
     )
     cell, missing = load_matrix(tmp_path / "m-results").cells
@@ -157,6 +169,8 @@ def test_a_real_model_is_measured_and_bfcl_leaves_the_prefix_cache_alone(bench, 
     assert cell.peak_bytes > cell.file_bytes == file.stat().st_size
     assert cell.load_seconds > 0
     assert cell.tokens_per_second > 0
+    assert (cell.vision, cell.not_scored["vision"][:9]) == (None, "no vision")
+    assert cell.costs["decisions"].cpu_seconds > 0
     totals = [sum(task.probabilities.values()) for task in cell.decisions.results]
     assert totals == pytest.approx([1, 1, 1])
     assert len(list((tmp_path / "cache" / "prefixes").iterdir())) == 1  # the decision tasks' own

@@ -1,11 +1,12 @@
 """The page as a person meets it, in Chromium."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from intent_gate.errors import Failure
-from intent_gate.evaluation import Dataset, Planner, run_replay
+from intent_gate.evaluation import Dataset, History, Planner, run_replay
 from intent_gate.testing import calls
 from tests.report.reading import follow, shown, text
 
@@ -244,6 +245,17 @@ def test_a_matrix_pairs_a_model_with_its_gate_and_gives_the_front(make_gate, sho
     # The quickest never stays silent, and the slowest is less accurate too.
     assert page.locator("#speed .front text").all_text_contents() == ["2"]
     assert "2. small, Q4_0, greedy Pareto front recommended" in text(page, "#speed")
+
+
+def test_costs_are_at_the_prices_in_the_config(night, show, matrix):
+    gate = night(prices={"cpu_hour": 1000, "currency": "EUR"})
+    page = show(gate, matrix=matrix)
+    run = History.of(gate).get()
+    hours = sum(result.usage.cpu_ms for result in run.results) / 3_600_000
+    said = re.search(r"1,000 cost ([\d.,]+) EUR", text(page, "#summary"))[1].replace(",", "")
+    assert float(said) == pytest.approx(1000 * 1000 * hours / run.cases, rel=0.05)
+    assert text(page, "#speed").count(" EUR") == 3
+    assert "prices.cpu_hour is not set" in text(show(night(), matrix=matrix), "#speed")
 
 
 def test_shadow_traffic_is_counted(lab, show, write):

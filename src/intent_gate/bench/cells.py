@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from intent_gate.bench.matrix import Exclusion, MatrixFile, Sampling
-from intent_gate.bench.records import PipelineName
+from intent_gate.bench.records import TASK_SUITES, PipelineName
 from intent_gate.config import Config, Document, ModelConfig
 from intent_gate.errors import ConfigError
 
@@ -77,29 +77,30 @@ def expand(matrix: MatrixFile, document: Document) -> list[Cell]:
         cells.append(_limited(cell, list(extra.suites or suites)))
 
     by_label: dict[str, Cell] = {}
-    for cell in cells:
+    for cell in map(_runnable, cells):
         if by_label.get(cell.label, cell).model != cell.model:
             message = f"two different models would both be called `{cell.name}`"
             raise ConfigError(
                 document.problem(("models",), message, "give each a matrix of its own")
             )
         by_label[cell.label] = cell
-    if not (cells := [cell for cell in _decisions_once(list(by_label.values())) if cell.suites]):
-        hint = "list `models`, or cells under `include`; a server cannot take `decisions`"
+    if not (cells := [cell for cell in _tasks_once(list(by_label.values())) if cell.suites]):
+        hint = "list `models`, or cells under `include`"
         raise ConfigError(document.problem((), "the matrix has no cells", hint))
     return cells
 
 
-def _decisions_once(cells: list[Cell]) -> Iterator[Cell]:
-    """Decision tasks need the logits, and depend on neither the pipeline nor the decoding."""
-    asked = set()
+def _tasks_once(cells: list[Cell]) -> Iterator[Cell]:
+    """Tasks depend on neither the pipeline nor the decoding."""
+    asked: list[tuple[ModelConfig, str]] = []
     for cell in cells:
-        if cell.model.url or cell.model in asked:
-            yield _limited(cell, [name for name in cell.suites if name != "decisions"])
-        else:
-            if "decisions" in cell.suites:
-                asked.add(cell.model)
-            yield cell
+        yield _limited(cell, [name for name in cell.suites if (cell.model, name) not in asked])
+        asked += ((cell.model, name) for name in cell.suites if name in TASK_SUITES)
+
+
+def _runnable(cell: Cell) -> Cell:
+    """A decision model writes no plans, so it has no pipeline but the gate."""
+    return replace(cell, pipeline="gate") if cell.model.scores == "systemone" else cell
 
 
 def _limited(cell: Cell, suites: list[str]) -> Cell:

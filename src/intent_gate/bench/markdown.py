@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import yaml
 
-from intent_gate.bench.records import CellResult, MatrixResult, PairedTest, SuiteResult
+from intent_gate.bench.records import TASK_SUITES, CellResult, MatrixResult, PairedTest, SuiteResult
 from intent_gate.evaluation import Rate
+from intent_gate.evaluation.cost import Cost
 from intent_gate.evaluation.stats import wilson
 
 Row = Sequence[str]
@@ -16,6 +17,8 @@ Scored = list[tuple[str, SuiteResult]]
 _MARKUP = re.compile(r"[\\|<\[*`]|(?<![^\W_])_")
 _NOTHING = "-"
 _TITLES = {"curated": "Curated set", "copy": "Copy test", "bfcl": "BFCL"}
+_TITLES |= {"decisions": "Decision tasks", "vision": "Vision ladder"}
+_COST = "cost of 1,000"
 
 
 def markdown(matrix: MatrixResult) -> Iterator[str]:
@@ -25,33 +28,37 @@ def markdown(matrix: MatrixResult) -> Iterator[str]:
     yield ""
     yield f"{matrix.machine}. In brackets are 95% intervals, and the number of cases."
     header = ["cell", "file MB", "peak MB", "load s", "tokens/s", "cases s"]
-    yield from _table("Cost", header, map(_cost, cells))
+    yield from _table("Memory and time", header, map(_resources, cells))
     broken = [(cell.label, cell.error) for cell in cells if cell.error]
     yield from _table("Cells that did not finish", ["cell", "why"], broken)
     for name, details in (("curated", _failures), ("copy", _copy), ("bfcl", _bfcl)):
         if scored := [(cell.label, cell.suites[name]) for cell in cells if name in cell.suites]:
-            yield from _accuracy(name, scored)
+            yield from _accuracy(name, cells)
             yield from details(scored)
     yield from _repeats(cells)
-    yield from _decisions(cells)
+    for name in TASK_SUITES:
+        yield from _tasks(name, cells)
+    yield from _usage(cells)
     yield from _tests(cells, matrix.tests)
     yield from _recommendation(matrix)
 
 
-def _cost(cell: CellResult) -> Row:
+def _resources(cell: CellResult) -> Row:
     sizes = (_number(size and size / 2**20) for size in (cell.file_bytes, cell.peak_bytes))
     speeds = _number(cell.load_seconds, 1), _number(cell.tokens_per_second, 1)
     return cell.label, *sizes, *speeds, _number(cell.seconds)
 
 
-def _accuracy(name: str, scored: Scored) -> Iterator[str]:
-    header = ["cell", "no action", "action", "wholly right", "failed", "p50 ms", "p95 ms"]
+def _accuracy(name: str, cells: Sequence[CellResult]) -> Iterator[str]:
+    header = ["cell", "no action", "action", "wholly right", "failed", "ECE", "p50 ms", "p95 ms"]
     rows = []
-    for label, suite in scored:
-        f = suite.figures
-        rates = map(_rate, (f.no_action_accuracy, f.action_accuracy, suite.solved_by_pass[0]))
-        rows.append([label, *rates, _count(f.failures), _number(f.p50_ms), _number(f.p95_ms)])
-    return _table(_TITLES[name], header, rows)
+    for cell in cells:
+        if suite := cell.suites.get(name):
+            f = suite.figures
+            rates = map(_rate, (f.no_action_accuracy, f.action_accuracy, suite.solved_by_pass[0]))
+            costs = _number(f.p50_ms), _number(f.p95_ms), _amount(cell.costs[name])
+            rows.append([cell.label, *rates, _count(f.failures), _number(f.ece, 3), *costs])
+    return _table(_TITLES[name], [*header, _COST], rows)
 
 
 def _failures(scored: Scored) -> Iterator[str]:
@@ -100,19 +107,33 @@ def _repeats(cells: Sequence[CellResult]) -> Iterator[str]:
     return _table("Repeats", ["cell", "suite", "same in every pass", "wholly right, by pass"], rows)
 
 
-def _decisions(cells: Sequence[CellResult]) -> Iterator[str]:
-    rows, slices = [], []
-    header = ["model", "accuracy", "chance", "Brier", "ECE", "p50 ms", "p95 ms"]
+def _tasks(name: str, cells: Sequence[CellResult]) -> Iterator[str]:
+    rows, slices, unscored = [], [], []
+    header = ["model", "accuracy", "chance", "Brier", "ECE", "p50 ms", "p95 ms", _COST]
     names: list[str] = []
     for cell in cells:
-        if d := cell.decisions:
-            model = f"{cell.model} {cell.quantization or ''}".strip()
+        if d := cell.tasks.get(name):
             scores = f"{d.chance:.0%}", _number(d.brier, 3), _number(d.ece, 3)
-            rows.append([model, _rate(d.accuracy), *scores, _number(d.p50_ms), _number(d.p95_ms)])
-            slices.append([model, *map(_count, [*d.by_type.values(), *d.by_category.values()])])
+            costs = _number(d.p50_ms), _number(d.p95_ms), _amount(cell.costs[name])
+            rows.append([cell.weights, _rate(d.accuracy), *scores, *costs])
+            each = [*d.by_type.values(), *d.by_category.values()]
+            slices.append([cell.weights, *map(_count, each)])
             names = [*d.by_type, *d.by_category]
-    yield from _table("Decision tasks", header, rows)
-    yield from _table("Decision tasks: by type and category", ["model", *names], slices)
+        elif why := cell.not_scored.get(name):
+            unscored.append([cell.weights, why])
+    yield from _table(_TITLES[name], header, rows)
+    yield from _table(f"{_TITLES[name]}: by type and category", ["model", *names], slices)
+    yield from _table(f"{_TITLES[name]}: not scored", ["model", "why"], unscored)
+
+
+def _usage(cells: Sequence[CellResult]) -> Iterator[str]:
+    header = ["cell", "suite", "CPU s here", "server's tokens in", "out", "cost"]
+    rows = []
+    for cell in cells:
+        for name, cost in cell.costs.items():
+            tokens = _number(cost.input_tokens), _number(cost.output_tokens)
+            rows.append([cell.label, name, _number(cost.cpu_seconds, 1), *tokens, str(cost)])
+    return _table("What 1,000 decisions use", header, rows)
 
 
 def _tests(cells: Sequence[CellResult], tests: Sequence[PairedTest]) -> Iterator[str]:
@@ -120,7 +141,7 @@ def _tests(cells: Sequence[CellResult], tests: Sequence[PairedTest]) -> Iterator
     rows: dict[tuple[str, str, str], list[str]] = {}
     for test in tests:
         differences = sum(a != b for a, b in zip(axes[test.first], axes[test.second], strict=True))
-        if differences == 1 or test.suite == "decisions":
+        if differences == 1 or test.suite in TASK_SUITES:
             change = test.change
             rows.setdefault((test.suite, test.first, test.second), []).append(
                 f"{change.name.removesuffix(' accuracy')} +{change.gained} -{change.lost}, "
@@ -163,6 +184,10 @@ def _rate(rate: Rate) -> str:
     if rate.value is None or rate.low is None or rate.high is None:
         return _NOTHING
     return f"{rate.value:.0%} ({100 * rate.low:.0f}-{100 * rate.high:.0f}, n={rate.n})"
+
+
+def _amount(cost: Cost) -> str:
+    return _NOTHING if cost.amount is None else str(cost)
 
 
 def _count(rate: Rate) -> str:

@@ -8,7 +8,7 @@ from intent_gate.bench.records import PipelineName
 from intent_gate.config import FilePath, ModelConfig, Seconds, Section, invalid
 from intent_gate.config.model import Quantization
 
-SuiteName = Literal["curated", "copy", "bfcl", "decisions"]
+SuiteName = Literal["curated", "copy", "bfcl", "decisions", "vision"]
 
 
 class Sampling(Section):
@@ -56,6 +56,7 @@ class Suites(Section):
     copy_test: Sample | None = Field(None, alias="copy")
     bfcl: BfclSample | None = None
     decisions: FileSample | None = None
+    vision: FileSample | None = None
 
     @model_validator(mode="before")
     @classmethod

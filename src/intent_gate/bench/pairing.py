@@ -43,9 +43,9 @@ def _changes(first: CellResult, second: CellResult) -> Iterator[tuple[str, Chang
         was, now = set(before.solved), set(after.solved)
         marks = ((r.id in was, r.id in now) for r, _ in comparison.pairs if r.expected)
         yield name, _change(WHOLLY_RIGHT, marks)
-    if first.decisions and second.decisions:
-        pairs = zip(first.decisions.results, second.decisions.results, strict=True)
-        yield "decisions", _change("accuracy", ((a.right, b.right) for a, b in pairs))
+    for name in sorted(first.tasks.keys() & second.tasks.keys()):
+        pairs = zip(first.tasks[name].results, second.tasks[name].results, strict=True)
+        yield name, _change("accuracy", ((a.right, b.right) for a, b in pairs))
 
 
 def _change(name: str, marks: Iterable[tuple[bool, bool]]) -> Change:

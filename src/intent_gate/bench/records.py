@@ -9,12 +9,16 @@ from pydantic import Field, ValidationError
 from intent_gate.decision import Record
 from intent_gate.errors import ConfigError, Problem
 from intent_gate.evaluation import CaseResult, Change, Figures, Rate
+from intent_gate.evaluation.cost import Cost
+from intent_gate.models.usage import Usage
 
 RESULT_FILE = "matrix.json"
 
 PipelineName = Literal["raw", "chat", "schema", "gate"]
 """The first three are the model alone."""
 SuiteKind = Literal["curated", "copy", "bfcl"]
+TASK_SUITES = ("decisions", "vision")
+"""The suites of questions with fixed options. The others hold utterances."""
 
 
 class CopyScore(Record):
@@ -67,6 +71,7 @@ class TaskResult(Record):
     probabilities: dict[str, float]
     """By option. They add up to 1."""
     ms: float
+    usage: Usage | None = None
 
     @property
     def chosen(self) -> str:
@@ -78,7 +83,7 @@ class TaskResult(Record):
 
 
 class DecisionsResult(Record):
-    """One cell on the decision tasks."""
+    """One cell on the decision tasks, or on the vision ladder."""
 
     results: tuple[TaskResult, ...]
     accuracy: Rate
@@ -108,6 +113,11 @@ class CellResult(Record):
     suites: dict[str, SuiteResult] = Field(default_factory=dict)
     """By name: `curated`, `copy` and `bfcl`, as far as the cell has them."""
     decisions: DecisionsResult | None = None
+    vision: DecisionsResult | None = None
+    not_scored: dict[str, str] = Field(default_factory=dict)
+    """The suites that its model cannot take, each with the reason."""
+    costs: dict[str, Cost] = Field(default_factory=dict)
+    """By suite."""
     load_seconds: float | None = None
     peak_bytes: int | None = None
     """The most memory that its process held. None for a server, as is the file's size."""
@@ -116,6 +126,16 @@ class CellResult(Record):
     """Generated tokens over all the time spent proposing, reading the utterance included."""
     seconds: float = 0
     """The time that its cases took."""
+
+    @property
+    def weights(self) -> str:
+        """The model and its quantization, which are all that a task's result depends on."""
+        return " ".join(filter(None, (self.model, self.quantization)))
+
+    @property
+    def tasks(self) -> dict[str, DecisionsResult]:
+        both = {"decisions": self.decisions, "vision": self.vision}
+        return {name: result for name, result in both.items() if result}
 
 
 class PairedTest(Record):

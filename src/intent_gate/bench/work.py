@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib.metadata import version
+from itertools import chain
 from typing import Self
 
 from intent_gate.bench.cells import Cell
@@ -27,7 +28,8 @@ class Pass:
 class Work:
     config: Config
     passes: tuple[Pass, ...]
-    tasks: dict[str, Task]
+    tasks: dict[str, dict[str, Task]]
+    """By suite, and then by key."""
 
     @classmethod
     def of(cls, cell: Cell, base: Config, syllabus: Syllabus) -> Self:
@@ -42,19 +44,27 @@ class Work:
                 setting = digest(weights, keys, name, suite.fingerprint)
                 items = {digest(setting, i.id, i.content, i.case.category): i for i in suite.items}
                 passes.append(Pass(name, own, suite.public, items))
-        tasks = syllabus.tasks if "decisions" in cell.suites else ()
-        return cls(config, tuple(passes), {digest(weights, task.content): task for task in tasks})
+        tasks = {
+            name: {digest(weights, task.content): task for task in listed}
+            for name, listed in syllabus.tasks.items()
+            if name in cell.suites
+        }
+        return cls(config, tuple(passes), tasks)
 
     @property
     def keys(self) -> list[str]:
-        return [*(key for each in self.passes for key in each.items), *self.tasks]
+        return [*chain(*(each.items for each in self.passes), *self.tasks.values())]
 
     def without(self, is_done: Callable[[str], bool]) -> Self:
         passes = (
             replace(each, items={key: i for key, i in each.items.items() if not is_done(key)})
             for each in self.passes
         )
-        tasks = {key: task for key, task in self.tasks.items() if not is_done(key)}
+        tasks = {
+            name: left
+            for name, keyed in self.tasks.items()
+            if (left := {key: task for key, task in keyed.items() if not is_done(key)})
+        }
         return replace(self, passes=tuple(each for each in passes if each.items), tasks=tasks)
 
 

@@ -7,21 +7,28 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
 
 from intent_gate.bench.isolation import Send
 from intent_gate.bench.logbook import Line
 from intent_gate.bench.records import TaskResult
-from intent_gate.bench.suites.decisions import answer_task
+from intent_gate.bench.suites.decisions import REHEARSAL, Ask, answer_task, asker
+from intent_gate.bench.suites.vision import why_blind
 from intent_gate.bench.work import Pass, Work
 from intent_gate.components import Components
 from intent_gate.errors import ModelError
 from intent_gate.evaluation import CaseResult
 from intent_gate.evaluation.runner import TIMEOUTS_IN_A_ROW, replay_case
 from intent_gate.gate import Gate
-from intent_gate.models import Model
+from intent_gate.models import Model, OptionScorer
 from intent_gate.models.prepare import prepare, prepared
 
 _NO_PREFIXES = {"prefix_disk_mb": 0, "prefix_memory_mb": 0}
+
+
+class NotScored(NamedTuple):
+    suite: str
+    why: str
 
 
 def needs_preparing(work: Work) -> bool:
@@ -47,10 +54,10 @@ def get_ready(work: Work, send: Send) -> None:
 
 
 def measure(work: Work, send: Send) -> None:
-    """Send a Line for each case."""
+    """Send a Line for each case, and a NotScored for each suite that the model cannot take."""
     local = Model(work.config).in_process
     file = prepared(work.config) if local else None
-    for key, result, load_seconds in _results(work):
+    for key, result, load_seconds in _results(work, send):
         send(
             Line(
                 key=key,
@@ -62,7 +69,7 @@ def measure(work: Work, send: Send) -> None:
         )
 
 
-def _results(work: Work) -> Iterator[tuple[str, CaseResult | TaskResult, float]]:
+def _results(work: Work, skip: Send) -> Iterator[tuple[str, CaseResult | TaskResult, float]]:
     # Without the reader, each BFCL case has a prompt that is never seen again. Those would push the
     # user's own out of the prefix cache, so for them the model is opened without one.
     once = [
@@ -87,10 +94,20 @@ def _results(work: Work) -> Iterator[tuple[str, CaseResult | TaskResult, float]]
                     ready = loading + perf_counter() - start
                     for key, result in _replay(gate, each, model):
                         yield key, result, ready
-            if tasks:
-                answer_task(model, next(iter(tasks.values())))  # this one pays for the prefix
-            for key, task in tasks.items():
-                yield key, answer_task(model, task), loading
+            ask = asker(model, config.queue.deadline)
+            for suite, keyed in tasks.items():
+                if why := _why_not(suite, model, ask):
+                    skip(NotScored(suite, why))
+                    continue
+                ask(REHEARSAL)
+                for key, task in keyed.items():
+                    yield key, answer_task(ask, task), loading
+
+
+def _why_not(suite: str, model: Model, ask: Ask) -> str | None:
+    if not model.can(OptionScorer):
+        return "it gives no probabilities: set the model's `scores`"
+    return why_blind(ask) if suite == "vision" else None
 
 
 def _replay(gate: Gate, each: Pass, model: Model) -> Iterator[tuple[str, CaseResult]]:

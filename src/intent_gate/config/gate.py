@@ -19,6 +19,7 @@ from intent_gate.config.document import (
 )
 from intent_gate.config.model import Cache, Decoding, ModelConfig, Queue
 from intent_gate.config.nightly import NightlyConfig
+from intent_gate.config.prices import Prices
 from intent_gate.config.recording import JournalConfig, ShadowConfig
 from intent_gate.config.replay import ReplayConfig
 from intent_gate.config.service import ServiceConfig
@@ -77,6 +78,7 @@ class Config(Section):
     replay: ReplayConfig = ReplayConfig()
     nightly: NightlyConfig = NightlyConfig()
     service: ServiceConfig = ServiceConfig()
+    prices: Prices = Prices()
 
     @field_validator("store")
     @classmethod

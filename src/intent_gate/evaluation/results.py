@@ -4,6 +4,7 @@ from typing import Literal
 
 from intent_gate.catalog import Expected
 from intent_gate.decision import Record, Step, Verdict
+from intent_gate.models.usage import Usage
 
 Parsing = Literal["strict", "repaired", "unparsed"]
 Mistake = Literal[
@@ -74,6 +75,8 @@ class CaseResult(Record):
     tokens: int = 0
     timings: dict[str, float]
     """Milliseconds in each stage, a user's `planner` among them, and their `total`."""
+    usage: Usage | None = None
+    """None beside a user's planner, whose tokens the gate cannot count."""
 
     @property
     def expected_actions(self) -> list[str]:

@@ -24,6 +24,7 @@ from intent_gate.evaluation.metrics import figures
 from intent_gate.evaluation.planner import Planner
 from intent_gate.evaluation.records import Replay
 from intent_gate.evaluation.results import CaseResult
+from intent_gate.models.usage import Meter
 from intent_gate.pipeline import Pipeline
 from intent_gate.progress import Progress, silent
 from intent_gate.records import Request, Trace
@@ -154,8 +155,10 @@ def replay_case(
         config = gate.config
         pipeline = Pipeline(Components(config, item.catalog, gate.components.model))
         masker = masker if public else Masker(config.journal, item.catalog)
-    trace = _decide(pipeline, item.case, planner, loop)
-    return case_result(item, trace, pipeline.components.catalog, None if public else masker)
+    with Meter() as meter:
+        trace = _decide(pipeline, item.case, planner, loop)
+    result = case_result(item, trace, pipeline.components.catalog, None if public else masker)
+    return result if planner else result.model_copy(update={"usage": meter.usage})
 
 
 def _decide(

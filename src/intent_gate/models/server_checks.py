@@ -16,7 +16,7 @@ from intent_gate.models.transport import parse_json
 
 def probe_scores(config: Config, seconds: float = 60) -> Condition:
     """Whether the server gives probabilities in the way that `model.scores` says."""
-    question = Question("The lamp is lit.", "Which is lit?", {"the lamp": None, "the fire": None})
+    question = Question("The lamp is lit.", "Which is lit?", {"lamp": None, "fire": None})
     budget = CallBudget(time.monotonic() + seconds)
     try:
         with Model(config).use(budget, OptionScorer) as backend:

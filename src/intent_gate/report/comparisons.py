@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from intent_gate.bench import MatrixResult
+from intent_gate.config.prices import Prices
 from intent_gate.evaluation import (
     ACTION,
     NO_ACTION,
@@ -16,6 +17,7 @@ from intent_gate.evaluation import (
     ReplaySummary,
     compare,
 )
+from intent_gate.evaluation.cost import Cost, cost
 from intent_gate.report.charts import Scatter, scatter
 from intent_gate.report.formats import count, moment
 
@@ -31,6 +33,7 @@ class Setup:
     gated: bool
     figures: Figures
     results: Sequence[CaseResult]
+    cost: Cost
     peak_bytes: int | None = None
     recommended: bool = False
 
@@ -58,7 +61,7 @@ class SetupComparison:
     left_out: list[str]
 
 
-def of_matrix(matrix: MatrixResult) -> list[SetupComparison]:
+def of_matrix(matrix: MatrixResult, prices: Prices) -> list[SetupComparison]:
     comparisons = []
     for suite in dict.fromkeys(name for cell in matrix.cells for name in cell.suites):
         setups = [
@@ -69,6 +72,7 @@ def of_matrix(matrix: MatrixResult) -> list[SetupComparison]:
                 gated=cell.pipeline == "gate",
                 figures=scored.figures,
                 results=scored.results,
+                cost=cost((result.usage for result in scored.results), prices),
                 peak_bytes=cell.peak_bytes,
                 recommended=cell.label == matrix.recommendation.cell,
             )
@@ -81,7 +85,9 @@ def of_matrix(matrix: MatrixResult) -> list[SetupComparison]:
     return comparisons
 
 
-def of_store(history: History, run: Replay, finished: list[ReplaySummary]) -> list[SetupComparison]:
+def of_store(
+    history: History, run: Replay, finished: list[ReplaySummary], prices: Prices
+) -> list[SetupComparison]:
     """The latest sound run of each job on the very cases of this one, screened and not."""
     latest = {
         (summary.job, summary.fingerprints.get("screen") != "off"): summary
@@ -90,6 +96,7 @@ def of_store(history: History, run: Replay, finished: list[ReplaySummary]) -> li
     }
     if len(latest) < 2:
         return []
+    results = {summary.id: history.get(summary.id).results for summary in latest.values()}
     setups = [
         Setup(
             name=job,
@@ -98,7 +105,8 @@ def of_store(history: History, run: Replay, finished: list[ReplaySummary]) -> li
             model=(job, summary.fingerprints.get("planner") or summary.fingerprints.get("model")),
             gated=gated,
             figures=summary.figures,
-            results=history.get(summary.id).results,
+            results=results[summary.id],
+            cost=cost((result.usage for result in results[summary.id]), prices),
         )
         for (job, gated), summary in latest.items()
         if summary.figures

@@ -12,7 +12,7 @@ from intent_gate.evaluation.assessment import with_evidence
 from intent_gate.evaluation.comparison import TimeChange
 from intent_gate.evaluation.diagnosis import blind_spot, slowdowns
 from intent_gate.evaluation.results import Mistake
-from intent_gate.report import cases, charts, comparisons, overview
+from intent_gate.report import cases, charts, comparisons, overview, tasks
 from intent_gate.report.headline import Headline, Rating, headline, rating
 from intent_gate.report.privacy import withhold
 from intent_gate.report.suggestions import QUESTIONS, Suggestion, suggest_rules
@@ -42,6 +42,7 @@ class Contents:
     blind_spot: str | None
     trend: charts.Trend | None
     comparisons: list[comparisons.SetupComparison]
+    task_tables: list[tasks.TaskTable]
     shapes: list[tuple[Mistake, int]]
     shadow: Summary | None
     suggestions: list[Suggestion]
@@ -51,7 +52,8 @@ class Contents:
 
 
 def gather(gate: "Gate", run_id: int | None, matrix: MatrixResult | None) -> Contents:
-    found = [] if matrix is None else comparisons.of_matrix(matrix)
+    prices = gate.config.prices
+    found = [] if matrix is None else comparisons.of_matrix(matrix, prices)
     database = gate.database
     run = baseline = trend = later = None
     comparison = compare((), ())
@@ -73,7 +75,7 @@ def gather(gate: "Gate", run_id: int | None, matrix: MatrixResult | None) -> Con
                 finished = [run if other.id == run.id else other for other in finished]
             later = run.superseded_by(finished)
             trend = charts.trend(_nights(run, baseline, finished), run, baseline)
-            found += comparisons.of_store(history, run, finished)
+            found += comparisons.of_store(history, run, finished, prices)
             run, withheld = withhold(run, gate.config.journal, gate.catalog)
     compared = run.assessment if run and run.assessment and run.assessment.baseline else None
     return Contents(
@@ -83,12 +85,13 @@ def gather(gate: "Gate", run_id: int | None, matrix: MatrixResult | None) -> Con
         baseline=baseline,
         elsewhere=_elsewhere(run, finished) if run else [],
         later=(later, rating(later)) if later else None,
-        tiles=overview.tiles(run, comparison) if run and not run.broken else [],
+        tiles=overview.tiles(run, comparison, prices) if run and not run.broken else [],
         moved=overview.moved(compared) if compared else [],
         slowdowns=slowdowns(compared) if compared else [],
         blind_spot=blind_spot(compared, gate.config.replay.false_alarms) if compared else None,
         trend=trend,
         comparisons=found,
+        task_tables=[] if matrix is None else tasks.tables(matrix, prices),
         shapes=Counter(r.shape for r in run.results if r.shape).most_common() if run else [],
         shadow=None if database is None else summarise(database),
         suggestions=[] if database is None else _suggestions(gate),

@@ -68,6 +68,10 @@ def percent(share: float | None) -> str:
     return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
 
 
+def score(value: float | None) -> str:
+    return NOTHING if value is None else f"{value:.3f}"
+
+
 def interval(rate: Rate) -> str:
     return f"{percent(rate.low).removesuffix('%')}–{percent(rate.high)}" if rate.n else NOTHING
 
@@ -137,7 +141,7 @@ def place(share: float) -> str:
 FILTERS: dict[str, Callable[..., str]] = {
     f.__name__: f
     for f in (
-        *(percent, interval, points, chance, duration, count),
+        *(percent, score, interval, points, chance, duration, count),
         *(day, moment, sentence, place, subject, movement),
     )
 }

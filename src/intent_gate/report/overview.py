@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from intent_gate.config.prices import Prices
 from intent_gate.evaluation import Assessment, Change, Replay, RunComparison
 from intent_gate.evaluation.comparison import (
     ACTION,
@@ -12,6 +13,7 @@ from intent_gate.evaluation.comparison import (
     UNSAID,
     WRONG_PLAN,
 )
+from intent_gate.evaluation.cost import cost
 from intent_gate.evaluation.diagnosis import is_harm, slowdowns, worst_first
 from intent_gate.evaluation.metrics import figures
 from intent_gate.report.formats import count, duration, interval, link, percent, shift
@@ -30,7 +32,7 @@ class Tile:
     link: str | None = None
 
 
-def tiles(run: Replay, comparison: RunComparison) -> list[Tile]:
+def tiles(run: Replay, comparison: RunComparison, prices: Prices) -> list[Tile]:
     report, judged = run.report, run.assessment
     before, after = (figures([pair[side] for pair in comparison.pairs]) for side in (0, 1))
     tones = {change.name: tone for change, tone in moved(judged)} if judged else {}
@@ -58,6 +60,7 @@ def tiles(run: Replay, comparison: RunComparison) -> list[Tile]:
     unasked = report.wrong_unasked.hits
     newly = len(judged.unasked) if judged and judged.baseline else 0
     unscored = report.unscored_values.hits
+    spent = cost((result.usage for result in run.results), prices)
     caveats = [f"{count(unscored, 'value')} not scored"] if unscored else []
     return [
         share("No-action accuracy", "no_action_accuracy", NO_ACTION),
@@ -79,7 +82,8 @@ def tiles(run: Replay, comparison: RunComparison) -> list[Tile]:
             figure=duration(report.p95_ms),
             notes=[
                 f"median {duration(report.p50_ms)}"
-                + (f", was {duration(before.p50_ms)}" if before.cases == report.cases else "")
+                + (f", was {duration(before.p50_ms)}" if before.cases == report.cases else ""),
+                *([] if spent.amount is None else [f"1,000 cost {spent}"]),
             ],
             change=f"was {duration(before.p95_ms)}" if before.cases else None,
             tone="warn" if judged and slowdowns(judged) else "quiet",

@@ -10,6 +10,7 @@ from math import isclose
 from typing import Any
 
 from intent_gate.bench import MatrixResult
+from intent_gate.bench.scoring import score_decisions
 from intent_gate.decision import Record
 from intent_gate.evaluation import Assessment, History, Replay, compare
 from intent_gate.evaluation.assessment import with_evidence
@@ -56,9 +57,16 @@ def verify(history: History | None, matrix: MatrixResult | None) -> Verification
     }
     for where, suite in suites.items():
         checks[where] = list(_leaves("", suite.figures, figures(suite.results)))
+    tasks = {
+        f"{cell.label} on {name}": scored
+        for cell in (matrix.cells if matrix else ())
+        for name, scored in cell.tasks.items()
+    }
+    for where, scored in tasks.items():
+        checks[where] = list(_leaves("", scored, score_decisions(scored.results)))
     return Verification(
         runs=len(ids),
-        suites=len(suites),
+        suites=len(suites) + len(tasks),
         figures=sum(map(len, checks.values())),
         mismatches=tuple(
             Mismatch(where=where, figure=name, stored=stored, recomputed=recomputed)

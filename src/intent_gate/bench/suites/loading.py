@@ -3,13 +3,15 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Self
 
-from intent_gate.bench.matrix import MatrixFile
+from intent_gate.bench.matrix import FileSample, MatrixFile
 from intent_gate.bench.records import SuiteKind
 from intent_gate.bench.suites.bfcl import Truth, read_bfcl
 from intent_gate.bench.suites.decisions import TASKS, Task, read_tasks
 from intent_gate.bench.suites.sampling import stratified
+from intent_gate.bench.suites.vision import LADDER, VisionTask
 from intent_gate.components import Components
 from intent_gate.config import Config
 from intent_gate.evaluation import Dataset
@@ -39,7 +41,8 @@ class Suite:
 @dataclass(frozen=True)
 class Syllabus:
     suites: dict[str, Suite]
-    tasks: tuple[Task, ...]
+    tasks: dict[str, list[Task]]
+    """For `decisions` and `vision`, as far as the matrix has them."""
     notes: tuple[str, ...]
 
     @classmethod
@@ -77,11 +80,17 @@ class Syllabus:
             )
             truths = {item.id: q.truth for item, q in pairs}
             suites["bfcl"] = Suite("bfcl", drawn, True, "", _NEUTRAL, truths)
-        tasks: list[Task] = []
+        tasks = {}
         if asked.decisions:
-            every = read_tasks(asked.decisions.file or TASKS)
-            tasks = stratified(every, asked.decisions.sample, seed, lambda t: ((t.category,), t.id))
-        return cls(suites, tuple(tasks), notes)
+            tasks["decisions"] = _tasks(asked.decisions, TASKS, Task, seed)
+        if asked.vision:
+            tasks["vision"] = _tasks(asked.vision, LADDER, VisionTask, seed)
+        return cls(suites, tasks, notes)
+
+
+def _tasks(asked: FileSample, bundled: Path, kind: type[Task], seed: int) -> list[Task]:
+    every = read_tasks(asked.file or bundled, kind)
+    return stratified(every, asked.sample, seed, lambda task: ((task.category,), task.id))
 
 
 def _drawn(items: list[Item], size: int | None, seed: int) -> tuple[Item, ...]:
