@@ -32,6 +32,16 @@ def test_cells_are_the_cross_product_less_exclusions_plus_inclusions():
     assert found["smollm2-360m F16 t=1,seed=0,x2 gate"].model.threads == 1
 
 
+def test_a_decision_model_is_run_as_the_gate_alone():
+    found = cells("""
+        models: [{url: "http://a.test/v1", name: judge, scores: systemone}]
+        suites: [curated, vision]
+    """)
+    assert {label: cell.suites for label, cell in found.items()} == {
+        "judge greedy gate": ("curated", "vision")
+    }
+
+
 def test_plain_pipelines_have_no_screen_or_retries_and_the_gate_has_the_defaults():
     found = cells("{models: [smollm2-135m], quantizations: [Q4_0], pipelines: [schema, gate]}")
     plain, gate = (cell.config(Config()) for cell in found.values())

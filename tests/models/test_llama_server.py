@@ -5,15 +5,19 @@ import shutil
 import socket
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
 import pytest
 
 from intent_gate import ModelError
+from intent_gate.bench.suites.decisions import REHEARSAL, TASKS, answer_task, asker, read_tasks
+from intent_gate.bench.suites.vision import why_blind
 from intent_gate.config import Config, Decoding, ModelConfig
-from intent_gate.models import CallBudget, Message
+from intent_gate.errors import Failure
+from intent_gate.models import CallBudget, Message, Model
 from intent_gate.models.control_tokens import defuse
 from intent_gate.models.prepare import prepare
 from intent_gate.models.server import ServerBackend
@@ -119,3 +123,24 @@ def test_fingerprint_is_of_the_weights_served(model):
     first = ServerBackend(model).fingerprint
     time.sleep(1)  # the server dates its listing to the second
     assert ServerBackend(model).fingerprint == first
+
+
+def asking(model, scores):
+    return asker(Model(Config.load(model=model.model_dump() | {"scores": scores})), 120)
+
+
+def test_logprobs_agree_with_the_same_weights_in_this_process(model):
+    tasks = {task.type: task for task in read_tasks(TASKS)}.values()
+    with closing(Model(Config.load(model={"preset": "smollm2-135m", "threads": 1}))) as local:
+        for task in tasks:
+            served, question = answer_task(asking(model, "logprobs"), task), task.as_question()
+            labels = question.as_multiple_choice()._replace(answers=question.labels)
+            expected = asker(local, 120)(replace(question, continuations=labels))
+            assert served.probabilities == pytest.approx(expected, abs=0.05)
+            assert served.usage.input_tokens > 60 > served.usage.output_tokens > 0
+
+
+def test_a_chat_model_is_found_to_have_no_vision_and_to_be_no_decision_model(model):
+    assert "image input is not supported" in why_blind(asking(model, "logprobs"))
+    with pytest.raises(Failure, match=r"answered (404|501)"):  # older builds lack the route
+        asking(model, "systemone")(REHEARSAL)

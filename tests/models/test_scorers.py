@@ -152,7 +152,9 @@ def test_a_decision_model_cannot_plan_alone(server, make_gate):  # noqa: F811
         gate.plan("lights on")
 
 
-def test_scores_needs_a_server():
+def test_a_key_that_would_have_no_effect_is_refused():
+    with pytest.raises(ConfigError, match="`extra_body` has no effect on a decision model"):
+        Config.load(model={"url": "http://a.test", "scores": "systemone", "extra_body": {"a": 1}})
     with pytest.raises(ConfigError, match="`scores` has no effect without `url`"):
         Config.load(model={"preset": "smollm2-135m", "scores": "logprobs"})
 

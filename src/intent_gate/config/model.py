@@ -85,6 +85,8 @@ class ModelConfig(Section):
         for key, origin in {"revision": "repo", **of_a_server}.items():
             if getattr(self, key) and not getattr(self, origin):
                 raise invalid(f"`{key}` has no effect without `{origin}`", key=key)
+        if self.extra_body and self.scores == "systemone":
+            raise invalid("`extra_body` has no effect on a decision model", key="extra_body")
         return self
 
     @property

@@ -47,7 +47,7 @@ def why_blind(ask: Ask) -> str | None:
             for colour in _COLOUR.options
         ]
     except Failure as refusal:
-        if refusal.reason == "deadline_exceeded":
+        if refusal.reason not in ("model_error", "model_unavailable"):
             raise
         ask(_COLOUR)  # if this fails too, the image was not at fault
         return f"no vision: {refusal.detail}"
