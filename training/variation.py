@@ -29,6 +29,8 @@ _LINKS = (
     *(" and ", " and ", " and ", ", and ", " and then ", ", then ", " then ", ". ", ", "),
     *(". Also, ", " and also ", ". Then ", ", and after that ", ". After that, ", ", plus ", "; "),
 )
+_PAUSES = (", ", ", ", ", ", " ", ". ", "... ", " - ")
+_AFTERTHOUGHTS = (", sorry", ", I mean", " I mean", ", rather", " even", ", I meant", " actually")
 _ANSWERS = ("{}", "{}", "{}", "{}.", "{} please", "it's {}", "um, {}", "let's say {}", "{} I think")
 _CHANGES = (
     *("no, {}", "no {}", "make it {}", "actually {}", "I meant {}", "{} instead", "sorry, {}"),
@@ -94,10 +96,16 @@ class Variation:
             return self._beside(line, Part(self.phrase("conditions"), UNHEEDED), before=0.3)
         if roll < 0.19 and not any(map(is_temporal, action.parameters.values())):
             return self._beside(line, Part(self.phrase("delays"), UNHEEDED), before=0.15)
-        if 0.19 < roll < 0.24:
+        if 0.19 < roll < 0.26:
             return self._corrected(line, action)
-        if 0.24 < roll < 0.275:
+        if 0.26 < roll < 0.31:
             return replace(self._beside(line, Part(self.phrase("retractions"))), kind="withdrawn")
+        if 0.31 < roll < 0.35:
+            return self._naming(line, action, "exceptions", is_said=self.chance(0.4))
+        if 0.35 < roll < 0.37:
+            return self._naming(line, action, "additions", is_said=True)
+        if 0.37 < roll < 0.4:
+            return self._doubled(line, action)
         return line
 
     def mistyped(self, line: Line) -> Line:
@@ -170,6 +178,42 @@ class Variation:
             return replace(line, parts=(extra, gap, *line.parts))
         return replace(line, parts=(*_bare(line), gap, replace(extra, text=_lower(extra.text))))
 
+    def _targets(self, action: Action) -> list[str]:
+        """The parameters whose values are short names, of which one is taken."""
+        return [
+            name
+            for name, parameter in action.parameters.items()
+            if parameter.type == Type.STRING
+            and not is_temporal(parameter)
+            and (said := self._own[action, name])
+            and all(len(part.text.split()) <= 3 for part in said)
+        ]
+
+    def _naming(self, line: Line, action: Action, phrases: str, is_said: bool) -> Line:
+        """With an exception or an addition that names a value, and that no parameter carries."""
+        marked = {part.mark for part in line.parts}
+        names = [name for name in self._targets(action) if (name in marked) == is_said]
+        if not names:
+            return line
+        value = self._other(
+            self._random.choice(self._own[action, self._random.choice(names)]), action
+        )
+        if value.text in line.text:
+            return line
+        return self._beside(line, Part(self.phrase(phrases).format(value.text), UNHEEDED))
+
+    def _doubled(self, line: Line, action: Action) -> Line:
+        """With two targets where the parameter takes one."""
+        parts, names = list(line.parts), self._targets(action)
+        if not (places := [index for index, part in enumerate(parts) if part.mark in names]):
+            return line
+        other = self._other(parts[index := self._random.choice(places)], action)
+        if other.text in line.text:
+            return line
+        the = "the " * (index > 0 and parts[index - 1].text.endswith("the ") and self.chance(0.6))
+        parts[index + 1 : index + 1] = Part(f" and {the}"), other
+        return replace(line, parts=tuple(parts))
+
     def _corrected(self, line: Line, action: Action) -> Line:
         parts = list(_bare(line))
         short = [i for i, p in enumerate(parts) if p.mark in action.parameters and len(p.text) < 25]
@@ -179,12 +223,21 @@ class Variation:
         wrong = replace(self._other(right, action), mark=OVERRULED)
         if wrong.text == right.text:
             return line
-        edit = Part(f", {'no,' if self.chance(0.2) else _lower(self.phrase('corrections'))} ")
+        pause, second = (self._random.choice(gaps) for gaps in (_PAUSES, (" ", ", ")))
+        edit = Part(
+            f"{pause}{'no' if self.chance(0.2) else _lower(self.phrase('corrections'))}{second}"
+        )
         if self.chance(0.08):
             parts[index : index + 1] = Part("not "), wrong, Part(" but "), right
         elif self.chance(0.15):
             parts += Part(self._random.choice([", not ", " instead of ", " not "])), wrong
-        elif self.chance(0.5):
+        elif self.chance(0.08):
+            parts[index : index + 1] = wrong, Part(pause), right
+            parts.append(Part(self._random.choice(_AFTERTHOUGHTS)))
+        elif self.chance(0.06):
+            parts[index] = wrong
+            parts += Part(f"{pause}not "), wrong, Part(", "), right
+        elif self.chance(0.45):
             parts[index : index + 1] = wrong, edit, right
         else:
             parts = [*parts[:index], wrong, *parts[index + 1 :], edit, right]
