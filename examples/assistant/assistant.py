@@ -1,4 +1,4 @@
-"""A to-do list and a calculator behind a gate. Run `python assistant.py` in this folder.
+"""Five functions behind a gate. Copy this folder, edit handlers.py, and run `python assistant.py`.
 
 `intent-gate chat --handlers handlers:HANDLERS` does the same, and shows the gate's reasons too.
 """
@@ -6,13 +6,11 @@
 import sys
 from pathlib import Path
 
-from handlers import HANDLERS
-
 from intent_gate import Gate, GateError
 
 
 def respond(gate, text):
-    exchange = gate.converse(text, session="keyboard", handlers=HANDLERS)
+    exchange = gate.converse(text, session="keyboard")
     if exchange.outcome:
         return " ".join(step.error or step.result for step in exchange.outcome.steps)
     # On mere talk there is no message, and a real assistant hands the text to its chat model.
@@ -21,9 +19,8 @@ def respond(gate, text):
 
 def main():
     with Gate.from_config(Path(__file__).with_name("gate.yaml")) as gate:
-        print("Loading. The first run downloads a model.", file=sys.stderr)
         gate.warm()
-        print("Ask about the to-do list, or for a sum. Ctrl-D ends it.", file=sys.stderr)
+        print("Ask about the to-do list, the lights or a message. Ctrl-D ends it.", file=sys.stderr)
         for line in sys.stdin:
             try:
                 print(respond(gate, line.strip()), flush=True)

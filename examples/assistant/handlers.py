@@ -1,75 +1,75 @@
-"""What the assistant's actions do: keep a to-do file in the working folder, and do sums."""
+"""What the assistant can do. The gate learns each action from its name, types and docstring.
 
-import ast
-import operator
+The to-do list is a file in the working folder. The lights and the messages only say what they would
+do: put your own calls there.
+"""
+
 from pathlib import Path
+from typing import Literal
 
-from intent_gate.language.numbers import find_numbers
+from intent_gate import Catalog
 
 TODO = Path("todo.txt")
 
-SPOKEN = {"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "divided by": "/"}
-SIGNS = str.maketrans("x×÷", "**/")
-OPERATORS = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-}
+
+def add_task(task: str) -> str:
+    """Add a task to the to-do list."""
+    _write([*_read(), " ".join(task.split())])
+    return f"Added {task!r}."
 
 
-def read_items():
+def list_tasks() -> str:
+    """Read out the to-do list."""
+    return ", ".join(_read()) or "The list is empty."
+
+
+def remove_task(task: str) -> str:
+    """Remove a task from the to-do list."""
+    tasks = _read()
+    kept = [line for line in tasks if line.casefold() != task.casefold()]
+    if kept == tasks:
+        raise LookupError(f"{task!r} is not on the list")
+    _write(kept)
+    return f"Removed {task!r}."
+
+
+def switch_lights(room: Literal["kitchen", "hall", "bedroom"], state: Literal["on", "off"]) -> str:
+    """Turn the lights on or off in a room."""
+    return f"The {room} lights would go {state}."
+
+
+def send_message(to: str, text: str) -> str:
+    """Send a text message.
+
+    Args:
+        to: Who receives it.
+        text: The message, as they will read it.
+    """
+    return f"{to} would get {text!r}."
+
+
+def _read() -> list[str]:
     return TODO.read_text("utf-8-sig").splitlines() if TODO.exists() else []
 
 
-def write_items(items):
+def _write(tasks: list[str]) -> None:
     draft = TODO.with_suffix(".new")
-    draft.write_text("".join(f"{item}\n" for item in items), "utf-8")
+    draft.write_text("".join(f"{task}\n" for task in tasks), "utf-8")
     draft.replace(TODO)
 
 
-def add(item):
-    write_items([*read_items(), " ".join(item.split())])
-    return f"Added {item!r}."
-
-
-def show():
-    return ", ".join(read_items()) or "The list is empty."
-
-
-def remove(item):
-    items = read_items()
-    kept = [line for line in items if line.casefold() != item.casefold()]
-    if kept == items:
-        raise LookupError(f"{item!r} is not on the list")
-    write_items(kept)
-    return f"Removed {item!r}."
-
-
-def calculate(expression):
-    text = expression.lower()
-    for word, sign in SPOKEN.items():
-        text = text.replace(word, f" {sign} ")
-    for number in reversed(find_numbers(text)):
-        text = f"{text[: number.start]}{number.value}{text[number.end :]}"
-    return f"{evaluate(ast.parse(text.translate(SIGNS).strip(), mode='eval').body):.12g}"
-
-
-def evaluate(node):
-    """A model wrote the expression, so it is walked, and never given to `eval`."""
-    match node:
-        case ast.Constant(value=int() | float() as number):
-            return number
-        case ast.UnaryOp(op=ast.USub(), operand=operand):
-            return -evaluate(operand)
-        case ast.BinOp(left=left, op=op, right=right) if type(op) in OPERATORS:
-            return OPERATORS[type(op)](evaluate(left), evaluate(right))
-    raise ValueError("I can only add, subtract, multiply and divide")
-
-
 HANDLERS = {
-    "todo.add": add,
-    "todo.list": show,
-    "todo.remove": remove,
-    "calculator.evaluate": calculate,
+    function.__name__: function
+    for function in (add_task, list_tasks, remove_task, switch_lights, send_message)
 }
+
+# What a signature cannot say. An action with no `risk` counts as destructive.
+CATALOG = Catalog.from_functions(
+    HANDLERS,
+    {
+        "add_task": {"risk": "write", "says": "add {task} to the list"},
+        "list_tasks": {"risk": "read"},
+        "switch_lights": {"risk": "write", "says": "turn {state} the {room} lights"},
+        "send_message": {"risk": "write", "composed": "text"},
+    },
+)

@@ -6,5 +6,5 @@ rules:
     when: {source: cognitive.intent, risk: read, confidence: {gte: 0.8}}
     then: allow
   - id: few-removals
-    when: {action: todo.remove}
+    when: {action: remove_task}
     limit: {count: 10, every: 1h}

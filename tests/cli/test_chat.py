@@ -15,10 +15,10 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "assistant"
 SCRIPT = {
     "I had a long day": calls(),
     "yes": calls(),
-    "add something": calls(("todo.add", {})),
-    "add milk": calls(("todo.add", {"item": "milk"})),
-    "remove eggs": calls(("todo.remove", {"item": "eggs"})),
-    "show the list": calls(("todo.list", {})),
+    "add something": calls(("add_task", {})),
+    "add milk": calls(("add_task", {"task": "milk"})),
+    "remove eggs": calls(("remove_task", {"task": "eggs"})),
+    "show the list": calls(("list_tasks", {})),
 }
 
 
@@ -80,12 +80,12 @@ def test_a_yes_does_not_reach_back_past_another_subject(chat):
 
 def test_a_rehearsal_leaves_no_trace(chat, folder):
     assert (
-        chat(["add milk", "yes"], details=True)[-1] == "  done: todo.add: rehearsed, with no effect"
+        chat(["add milk", "yes"], details=True)[-1] == "  done: add_task: rehearsed, with no effect"
     )
     assert not [*folder.glob("gate.db*"), *folder.glob("todo.txt")]
 
 
-@pytest.mark.parametrize("name", ["nowhere:HANDLERS", "handlers:add"])
+@pytest.mark.parametrize("name", ["nowhere:HANDLERS", "handlers:add_task"])
 def test_bad_handlers_are_named(cli, folder, name):
     run = cli("chat", "--handlers", name)
     assert (run.returncode, name in run.stderr) == (2, True)
@@ -97,12 +97,3 @@ def test_the_example_assistant_keeps_a_list(folder):
         lines = ["add milk", "yes", "remove eggs", "yes", "show the list", "yes"]
         said = [respond(gate, line) for line in lines]
     assert said[1::2] == ["Added 'milk'.", "LookupError: 'eggs' is not on the list", "milk"]
-
-
-def test_the_example_calculator_does_sums_and_nothing_else(folder):
-    calculate = runpy.run_path("handlers.py")["calculate"]
-    sums = {"nineteen plus four": "23", "(3 + 4) * 5": "35", "6.5 x 4": "26", "1,000-365": "635"}
-    assert {expression: calculate(expression) for expression in sums} == sums
-    for expression in ("print(1)", "9 ** 9"):
-        with pytest.raises(ValueError, match="only add"):
-            calculate(expression)
