@@ -19,9 +19,15 @@ app = typer.Typer(name="model", help="Prepare models ahead of time.", no_args_is
 
 
 @app.command()
-def pull(as_json: JsonOption = False, config: ConfigOption = None) -> None:
+def pull(
+    download_only: Annotated[
+        bool, typer.Option("--download-only", help="Convert nothing, and so need no llama.cpp.")
+    ] = False,
+    as_json: JsonOption = False,
+    config: ConfigOption = None,
+) -> None:
     """Download and convert the language model, and check the reader's files."""
-    from intent_gate.models.prepare import prepare
+    from intent_gate.models.prepare import download, prepare
     from intent_gate.reader import weights
 
     settings = load_config(config)
@@ -31,7 +37,7 @@ def pull(as_json: JsonOption = False, config: ConfigOption = None) -> None:
             weights.Manifest.checked(weights.FOLDER)
             files["encoder"] = str(weights.FOLDER / weights.FILES[0])
         if settings.model is not None and settings.model.url is None:
-            files["model"] = str(prepare(settings, progress))
+            files["model"] = str((download if download_only else prepare)(settings, progress))
     if as_json:
         say_json(files)
     elif not any(files.values()):

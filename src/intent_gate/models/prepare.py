@@ -3,7 +3,8 @@
 import ctypes
 import json
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -24,8 +25,8 @@ def prepared(config: Config) -> Path | None:
     return file if file.is_file() else None
 
 
-def prepare(config: Config, progress: Progress = silent) -> Path:
-    """The GGUF file: downloaded, converted and quantized first, if it needs to be."""
+def download(config: Config, progress: Progress = silent) -> Path:
+    """The GGUF file, or the folder of a checkpoint to convert. This needs no llama.cpp."""
     model = _local_model(config)
     if ready := prepared(config):
         return ready
@@ -33,18 +34,31 @@ def prepare(config: Config, progress: Progress = silent) -> Path:
         return _fetch(config, model.file, progress)
     if model.path and not model.path.is_dir():
         raise ModelError(f"there is no model at {model.path}")
-    target = _converted(config)
-    try:
+    with _reporting_faults(model):
+        return model.path or _fetch_checkpoint(config, progress)
+
+
+def prepare(config: Config, progress: Progress = silent) -> Path:
+    """The GGUF file: downloaded, converted and quantized first, if it needs to be."""
+    if not (source := download(config, progress)).is_dir():
+        return source
+    model, target = _local_model(config), _converted(config)
+    with _reporting_faults(model):
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_suffix(".lock")):
             if not target.exists():  # another process may have made it while this one waited
-                folder = model.path or _fetch_checkpoint(config, progress)
-                _build(folder, target, model.quantization, progress)
+                _build(source, target, model.quantization, progress)
+    return target
+
+
+@contextmanager
+def _reporting_faults(model: ModelConfig) -> Iterator[None]:
+    try:
+        yield
     except (OSError, ValueError, KeyError) as error:
         raise ModelError(
             f"cannot convert {model.label}: {type(error).__name__}: {error}"
         ) from error
-    return target
 
 
 def _local_model(config: Config) -> ModelConfig:
