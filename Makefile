@@ -1,20 +1,38 @@
+SHELL := bash
+MAKEFLAGS += --no-print-directory
+
 PYTHON ?= python3
 BIN := .venv/bin
+PIP_INSTALL := $(BIN)/pip install --constraint constraints.txt
+DEPENDENCIES := $(BIN)/python -c 'import sys, tomllib; \
+	print(*tomllib.load(sys.stdin.buffer)["project"]["dependencies"], sep="\n")' < pyproject.toml
+NOT_FOR_THE_READER := APScheduler|gguf|httpx|Jinja2|llama-cpp-python|llguidance|prometheus-client|scipy
+
+# Each of these files says that a part of .venv is up to date.
+READER := .venv/.reader
+LLAMA := .venv/.llama
+RUNTIME := .venv/.runtime
 INSTALLED := .venv/.installed
 
-# llama-cpp-python has no wheel. It compiles once, on every core, and pip caches the result.
-export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell getconf _NPROCESSORS_ONLN)
-
-.PHONY: help install demo test lint format reader constraints
+.PHONY: help install demo demo-reader download test lint format reader constraints
 
 help: ## List these targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 13
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 13
 
 install: $(INSTALLED) ## Install the project and its tools into .venv
 
-demo: $(INSTALLED) ## Prepare the default model, and decide on a few commands and some talk
-	$(BIN)/intent-gate model pull
-	$(BIN)/python examples/demo.py
+# The two sides of the pipe run at once. What the left one prints waits there for `cat`.
+demo: | $(BIN)/pip ## Show the reader's decisions while the default model is prepared, then the model's
+	@set -o pipefail; $(MAKE) -s $(LLAMA) 2>&1 | \
+		(trap cat EXIT; $(MAKE) -s -j1 demo-reader download < /dev/null)
+	@$(MAKE) -s $(RUNTIME)
+	@$(BIN)/python examples/demo.py smollm2-1.7b
+
+demo-reader: $(READER) ## Show only the reader's decisions, which need no compiler and no model
+	@$(BIN)/python examples/demo.py
+
+download: $(READER)
+	$(BIN)/intent-gate model pull --download-only
 
 test: $(INSTALLED) ## Run the tests, a file to a core; ARGS goes to pytest
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
@@ -30,7 +48,7 @@ format: $(INSTALLED) ## Fix what ruff can fix
 	$(BIN)/ruff format
 
 reader: $(INSTALLED) ## Train the reader again from datasets/, and put it into the package
-	$(BIN)/pip install --constraint constraints.txt --editable '.[train]'
+	$(PIP_INSTALL) --editable '.[train]'
 	$(BIN)/python -m training
 
 constraints: ## Pin constraints.txt to what is in .venv
@@ -41,7 +59,25 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11 ...")'
 	$(PYTHON) -m venv .venv
 
-$(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
-	@echo 'Installing into .venv. On a new machine, llama.cpp compiles for several minutes.'
-	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+$(READER) $(LLAMA) $(RUNTIME) $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
+
+# Most of pip's time would go into byte-compiling modules that the demo never imports.
+$(READER):
+	@echo 'Installing what the reader needs into .venv.'
+	$(DEPENDENCIES) | grep -vE '^($(NOT_FOR_THE_READER))\b' | \
+		$(PIP_INSTALL) --quiet --no-compile --requirement /dev/stdin
+	$(PIP_INSTALL) --quiet --no-deps --editable .
 	touch $@
+
+$(LLAMA):
+	scripts/install-llama .venv
+	touch $@
+
+$(RUNTIME): $(READER) $(LLAMA)
+	@echo 'Installing the remaining packages.'
+	$(DEPENDENCIES) | $(PIP_INSTALL) --quiet --no-compile --requirement /dev/stdin
+	touch $@
+
+$(INSTALLED): $(LLAMA)
+	$(PIP_INSTALL) --editable '.[dev]'
+	touch $(READER) $(RUNTIME) $@
