@@ -6,7 +6,7 @@ BIN := .venv/bin
 PIP_INSTALL := $(BIN)/pip install --constraint constraints.txt
 DEPENDENCIES := $(BIN)/python -c 'import sys, tomllib; \
 	print(*tomllib.load(sys.stdin.buffer)["project"]["dependencies"], sep="\n")' < pyproject.toml
-NOT_FOR_THE_READER := APScheduler|gguf|httpx|Jinja2|llama-cpp-python|llguidance|prometheus-client|scipy
+NOT_FOR_THE_READER := APScheduler|httpx|Jinja2|llama-cpp-python|llguidance|prometheus-client|scipy
 
 # Each of these files says that a part of .venv is up to date.
 READER := .venv/.reader
@@ -59,6 +59,7 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11 ...")'
 	$(PYTHON) -m venv .venv
 
+.SILENT: $(READER) $(LLAMA) $(RUNTIME)
 $(READER) $(LLAMA) $(RUNTIME) $(INSTALLED): pyproject.toml constraints.txt | $(BIN)/pip
 
 # Most of pip's time would go into byte-compiling modules that the demo never imports.

@@ -1,5 +1,6 @@
 """The parts of `make demo`. benchmarks/first_run.py runs the whole, from empty caches."""
 
+import json
 import os
 import re
 import subprocess
@@ -9,33 +10,43 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-MODULES = {"llama-cpp-python": "llama_cpp", "prometheus-client": "prometheus_client"}
+DEMO = ROOT / "examples/demo.py"
+(LATER,) = re.findall(r"NOT_FOR_THE_READER := (.*)", (ROOT / "Makefile").read_text())
+LATER_MODULES = LATER.lower().replace("-python", "").replace("-", "_").split("|")
 
 
-def demo(folder, *arguments, without=()):
+def python(folder, script, *arguments, without=()):
     program = f"""
 import runpy, sys
 sys.modules.update(dict.fromkeys({without!r}))
-runpy.run_path({str(ROOT / "examples/demo.py")!r}, run_name="__main__")
+runpy.run_path({str(script)!r}, run_name="__main__")
 """
     command = [sys.executable, "-c", program, *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    return run
 
 
 @pytest.mark.model
 def test_the_readers_demo_needs_none_of_the_packages_that_come_later(tmp_path):
-    (later,) = re.findall(r"NOT_FOR_THE_READER := (.*)", (ROOT / "Makefile").read_text())
-    run = demo(tmp_path, without=[MODULES.get(name, name.lower()) for name in later.split("|")])
-    assert run.returncode == 0, run.stderr
+    run = python(tmp_path, DEMO, without=LATER_MODULES)
     assert "switch_lights(room='kitchen', state='off')" in run.stdout
     assert "ran list_tasks: call the dentist" in run.stdout
     assert not (tmp_path / "todo.txt").exists()
 
 
 @pytest.mark.model
+def test_the_download_needs_none_of_them_and_converts_nothing(write, tmp_path):
+    write("gate.yaml", "{model: smollm2-135m, cache: {dir: cache}}")
+    arguments = ROOT / "src/intent_gate/__main__.py", "model", "pull", "--download-only", "--json"
+    run = python(tmp_path, *arguments, without=LATER_MODULES)
+    assert Path(json.loads(run.stdout)["model"], "model.safetensors").is_file()
+    assert not (tmp_path / "cache").exists()
+
+
+@pytest.mark.model
 def test_the_models_demo_has_a_message_written_and_fits_nothing(tmp_path):
-    run = demo(tmp_path, "smollm2-135m")
-    assert run.returncode == 0, run.stderr
+    run = python(tmp_path, DEMO, "smollm2-135m")
     assert "send_message(to='Ana', text=" in run.stdout
     assert "fitting" not in run.stderr
 

@@ -14,14 +14,6 @@ def test_after_a_pull_nothing_needs_the_network(cli, write):
     assert cli("doctor", "--config", offline).returncode == 0
 
 
-@pytest.mark.model
-def test_a_download_alone_converts_nothing(cli, write, tmp_path):
-    config = write("gate.yaml", "{model: smollm2-135m, cache: {dir: cache}}")
-    run = cli("model", "pull", "--download-only", "--json", "--config", config)
-    assert (Path(json.loads(run.stdout)["model"]) / "model.safetensors").is_file()
-    assert not (tmp_path / "cache").exists()
-
-
 def test_pull_keeps_to_a_ban_on_downloads(cli, write):
     config = write(
         "gate.yaml", "{model: {repo: no/such}, screen: off, downloads: false, cache: {dir: c}}"
