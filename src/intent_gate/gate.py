@@ -307,6 +307,10 @@ class Gate:
         """Those in force, for everyone or for one person, oldest first."""
         return self._stored().standing_approvals(person)
 
+    def longest_standing(self, id: str) -> float:
+        """For how many seconds an approval of this ticket may stand; 0 if it may not."""
+        return self._stored().longest_standing(id)
+
     def health(self) -> Health:
         """The state of each part. This writes to the store, and loads no model."""
         store = self._tickets.condition() if self._tickets else Condition(ok=True, detail="none")

@@ -167,6 +167,10 @@ def _in_force(snapshot: Snapshot, *conditions: Any) -> Sequence[Row[Any]]:
     return snapshot.connection.execute(query.order_by(table.c.created, table.c.id)).all()
 
 
+def longest_life(plan: Plan, policy: Policy) -> float:
+    return min((terms.standing for terms in _needing_approval(plan, policy).values()), default=0)
+
+
 def _needing_approval(plan: Plan, policy: Policy) -> dict[int, Terms]:
     """Nothing of a plan that is denied: no approval would help it."""
     verdicts = [ruling.verdict for ruling in policy.judge(plan)]

@@ -14,7 +14,7 @@ from intent_gate.approvals.arguments import Duration, Key, label, life
 from intent_gate.approvals.ledger import Ledger
 from intent_gate.approvals.records import OPEN, WAITING, StandingApproval, State, Ticket
 from intent_gate.approvals.snapshot import NO_TICKET, Snapshot, Stored, unknown
-from intent_gate.approvals.standing import StandingApprovals
+from intent_gate.approvals.standing import StandingApprovals, longest_life
 from intent_gate.components import Components
 from intent_gate.decision import Condition, Decision, Step
 from intent_gate.errors import StoreError, TicketError, UsageError
@@ -181,6 +181,12 @@ class Tickets:
     def standing_approvals(self, person: str | None) -> list[StandingApproval]:
         with self.snapshot() as snapshot:
             return self.standing.listed(snapshot, label("person", person))
+
+    def longest_standing(self, ticket_id: str) -> float:
+        stored = self.load(ticket_id)
+        if stored.state not in ("pending", "approved"):
+            return 0
+        return longest_life(stored.plan(), self._policy.current)
 
     def revoke(self, approval_id: str, by: str | None) -> StandingApproval:
         by = label("by", by)

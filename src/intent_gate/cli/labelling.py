@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from textwrap import wrap
 from typing import Any
 
@@ -11,12 +10,9 @@ import typer
 
 from intent_gate.catalog import Catalog, Expected
 from intent_gate.cli.common import say
-from intent_gate.decision import Step
 from intent_gate.errors import Failure, suggest
+from intent_gate.evaluation.offers import Offers
 from intent_gate.evaluation.review import Candidate, Labels
-from intent_gate.frozen import thaw
-from intent_gate.language.tokens import locate, tokenize
-from intent_gate.records import Call
 from intent_gate.text import printable
 from intent_gate.validation import Validator
 
@@ -26,7 +22,7 @@ _KEYS = "[t]alk  [u]nsupported request  [a]ction  [s]kip  [b]ack  [q]uit"
 
 class Labeller:
     def __init__(self, catalog: Catalog, validator: Validator, labels: Labels) -> None:
-        self._catalog, self._validator, self._labels = catalog, validator, labels
+        self._catalog, self._offers, self._labels = catalog, Offers(catalog, validator), labels
 
     def walk(self, candidates: Sequence[Candidate]) -> None:
         position = 0
@@ -63,35 +59,11 @@ class Labeller:
         entry = candidate.entry
         sure = "" if entry.confidence is None else f", confidence {entry.confidence:.0%}"
         say(f"  {entry.verdict} ({entry.reason}{sure})")
-        offers: dict[str, Sequence[Step | Call]] = {"planned": entry.steps or entry.suppressed}
-        if entry.shadow and entry.shadow.own:
-            offers["the gate's own"] = entry.shadow.own.steps
         plans: dict[str, list[Expected]] = {}
-        for whose, calls in offers.items():
-            with suppress(Failure):  # it was never valid, or the catalog has changed since
-                given = [self._valid(call.action, thaw(dict(call.parameters))) for call in calls]
-                plan = [
-                    self._label(call.action, values, candidate.text)
-                    for call, values in zip(calls, given, strict=True)
-                ]
-                if plan and plan not in plans.values():
-                    plans[key := str(len(plans) + 1)] = plan
-                    say(f"  {key}. {whose}: {' + '.join(map(_spelt, plan, given))}")
+        for number, offer in enumerate(self._offers.of(candidate), 1):
+            plans[str(number)] = offer.plan
+            say(f"  {number}. {offer.whose}: {' + '.join(map(_spelt, offer.plan, offer.given))}")
         return plans
-
-    def _label(self, name: str, given: Mapping[str, Any], text: str) -> Expected:
-        """What a model composes has no one right value, unless it only repeats the person."""
-        action, tokens = self._catalog[name], tokenize(text)
-        labels = {
-            parameter: value
-            for parameter, value in {**dict.fromkeys(action.properties), **given}.items()
-            if parameter not in action.composed or (value and locate(str(value), tokens))
-        }
-        return Expected(action=name, parameters=labels)
-
-    def _valid(self, action: str, parameters: dict[str, Any]) -> dict[str, Any]:
-        (call,), _ = self._validator.validate([Call(action, parameters)], None)
-        return dict(thaw(dict(call.parameters)))
 
     def _ask_plan(self, offered: Iterable[list[Expected]]) -> list[Expected]:
         names = list(self._catalog)
@@ -118,7 +90,7 @@ class Labeller:
                 said = {k: v for k, v in labels.items() if v is not None}
                 said |= {} if value == "-" else {parameter: value}
                 try:
-                    labels[parameter] = self._valid(name, said).get(parameter)
+                    labels[parameter] = self._offers.valid(name, said).get(parameter)
                     break
                 except Failure as failure:
                     say(f"  {failure.detail}")

@@ -17,8 +17,9 @@ app = typer.Typer()
 @app.command()
 def review(
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="The dataset to add to. Only you can read it.")
-    ] = Path("labels.jsonl"),
+        Path | None,
+        typer.Option("--output", "-o", help="The dataset to add to. By default, `replay.labels`."),
+    ] = None,
     kind: Annotated[
         list[str] | None,
         typer.Option(help="Only this: disagreement, rejection, unsure or abstention. Repeatable."),
@@ -39,6 +40,7 @@ def review(
         if name not in KINDS:
             raise UsageError(f"--kind cannot be `{name}`; {suggest(name, KINDS)}")
     with open_gate(config) as gate:
+        output = output or gate.config.replay.labels
         entries = gate.journal.entries(newest_first=True, since=parse_time(since, "--since"))
         with open_labels(output, gate.catalog) as labels:
             candidates, redacted = choose(

@@ -1,5 +1,7 @@
 """The keys of replays and drift alarms."""
 
+from pathlib import Path
+
 from pydantic import Field, JsonValue
 
 from intent_gate.config.document import FilePath, Seconds, Section
@@ -30,6 +32,8 @@ class TrafficConfig(Section):
 class ReplayConfig(Section):
     dataset: FilePath | None = None
     """What to replay when no dataset is named. By default, the curated set."""
+    labels: FilePath = Path("labels.jsonl")
+    """The dataset that `review` and the inbox add to."""
     source: str = Field(MODEL_SOURCE, min_length=1)
     """The source of your own planner's plans, as it is live."""
     context: dict[str, JsonValue] = Field(default_factory=dict)

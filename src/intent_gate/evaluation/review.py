@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -54,8 +55,7 @@ def choose(
     redacted = 0
     for entry in entries:
         kind = next((kind for kind in _kinds(entry, unsure) if kind in kinds), None)
-        # The text of a revision, whose steps nobody parsed, has the new values added to it.
-        if kind is None or not entry.grounded or (entry.steps and entry.parsed is None):
+        if kind is None or not entry.grounded or entry.is_revision:
             continue
         if entry.text is None or {"text", "parameters"} & set(entry.redacted):
             redacted += 1
@@ -120,6 +120,21 @@ class Labels:
     def undo(self) -> None:
         file, size = self._written.pop()
         file.truncate(size)
+
+    def remove(self, candidate: Candidate) -> None:
+        """Take back a label or a skip that was written earlier, and maybe not last."""
+        for file in (self._rows, self._skipped):
+            path = Path(file.name)
+            content = path.read_bytes()
+            own = rf'(?m)^(\{{"id": "review-{candidate.key}".*|{candidate.key})\n'
+            if (line := re.search(own.encode(), content)) is None:
+                continue
+            with path.open("r+b") as editing:
+                editing.seek(line.start())
+                if line.end() == len(content):
+                    editing.truncate()
+                else:  # blanked, since a crash while moving the later rows up would lose them
+                    editing.write(b" " * len(line[1]))
 
     def _append(self, file: BinaryIO, line: str) -> None:
         size = file.seek(0, os.SEEK_END)

@@ -13,7 +13,7 @@ from fastapi import FastAPI, Security
 from fastapi.security import HTTPBearer
 
 from intent_gate.gate import Gate
-from intent_gate.service import decisions, monitoring, reference, tickets
+from intent_gate.service import decisions, inbox, monitoring, reference, tickets
 from intent_gate.service.announcer import Announcer
 from intent_gate.service.limits import BodyLimit
 from intent_gate.service.responses import Error, explain_errors
@@ -52,6 +52,7 @@ def create_app(gate: Gate, address: str = "") -> FastAPI:
         )
     app.include_router(monitoring.router)
     app.include_router(reference.router)
+    app.include_router(inbox.router)
     return app
 
 

@@ -95,6 +95,11 @@ class Entry(Decision):
         )
 
     @property
+    def is_revision(self) -> bool:
+        """Nobody parsed a revision's steps. Its text has the new values added to it."""
+        return bool(self.steps) and self.parsed is None
+
+    @property
     def plan_is_exact(self) -> bool:
         return "parameters" not in self.redacted and "context" not in self.redacted
 
