@@ -118,7 +118,7 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
         decision = self._settle(self._gate.check(**self._asked(request)))
         if decision.mode == "shadow":
             return handler(request)
-        if decision.verdict not in ("allow", "confirm"):
+        if not (decision.verdict == "allow" or _needs_approval(decision)):
             return _refusal(request, decision.message)
 
         def run(**parameters: Any) -> Result:
@@ -137,7 +137,7 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
         decision = await asyncio.to_thread(self._settle, decision)
         if decision.mode == "shadow":
             return await handler(request)
-        if decision.verdict not in ("allow", "confirm"):
+        if not (decision.verdict == "allow" or _needs_approval(decision)):
             return _refusal(request, decision.message)
 
         async def run(**parameters: Any) -> Result:
@@ -164,7 +164,7 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
     def _settle(self, decision: Decision) -> Decision:
         """The call's decision, once it waits for nobody. Each resume runs this from the top."""
         # The ticket alone says whether the call was approved, whatever the graph is resumed with.
-        while decision.mode == "enforce" and decision.verdict == "confirm":
+        while decision.mode == "enforce" and _needs_approval(decision):
             ticket = self._gate.ticket(decision.id)
             if ticket.replaced_by:
                 decision = self._gate.get(ticket.replaced_by)
@@ -184,6 +184,10 @@ class GateMiddleware(AgentMiddleware[Any, Any]):
                 self._gate.approve(decision.id, by=answer.get("by"))
             elif answer.get("approve") is False:
                 self._gate.reject(decision.id, by=answer.get("by"))
+
+
+def _needs_approval(decision: Decision) -> bool:
+    return decision.verdict == "confirm" or decision.reason == "unheeded_words"
 
 
 def _key(request: ToolCallRequest) -> str:
