@@ -50,6 +50,17 @@ def reject(gate, text, output=LIGHTS):
     gate.reject(gate.check(output, text).id, by="tablet")
 
 
+def test_the_config_names_the_file_unless_the_flag_does(gate, review, write, tmp_path):
+    write("labels.jsonl", "")
+    write(
+        "gate.yaml", "{catalog: catalog.yaml, store: 'sqlite:///gate.db', replay: {labels: ours}}"
+    )
+    gate.check(None, "what a day")
+    assert review("t").cases == []
+    assert "what a day" in (tmp_path / "ours").read_text()
+    assert len(review("t", "--output", "labels.jsonl").cases) == 1
+
+
 def test_each_kind_is_offered_and_labelled_in_a_private_file(gate, review, tmp_path):
     gate.check(None, "book a flight")
     gate.check(LIGHTS, "this one was plain")

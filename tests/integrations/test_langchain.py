@@ -331,7 +331,7 @@ def test_a_cancelled_call_leaves_no_question_that_nobody_was_asked(bank):
 
 
 def test_a_call_with_unheeded_words_is_asked_and_may_be_approved(bank):
-    bank.start([call("pay", "a", amount=10)])
+    bank.start([call("pay", "a", amount=10)], gate={"screen": "light"})
     [asked] = bank.run({"messages": [("user", "pay 10 at midnight")]})["__interrupt__"]
     assert asked.value["unheeded"] == ["at midnight"]
     assert results(bank.resume(answer(asked))) == [("success", "paid 10")]

@@ -62,7 +62,7 @@ class Bank:
 
         self.tools = [pay, balance, deploy]
 
-    def run(self, *calls, results=None, gate=(), **options):
+    def run(self, *calls, said=ASK, results=None, gate=(), **options):
         def model(messages, info):
             is_asked = calls and not isinstance(messages[-1].parts[-1], ToolReturnPart)
             parts = [ToolCallPart(name, args, f"c{n}") for n, (name, args) in enumerate(calls)]
@@ -77,7 +77,7 @@ class Bank:
             capabilities=[GateCapability(self.gate, **options)],
         )
         history = ModelMessagesTypeAdapter.validate_json(self.history)
-        prompt = ASK if calls else None
+        prompt = said if calls else None
         result = asyncio.run(
             agent.run(prompt, message_history=history, deferred_tool_results=results)
         )
@@ -119,6 +119,14 @@ def test_a_replayed_history_runs_nothing_twice_but_a_new_call_is_asked_anew(bank
     bank.run(results=resume(asked))
     assert bank.told[0].startswith("This call was started before")
     assert ticket(bank.run(("pay", {"amount": 10}))) != ticket(asked)
+    assert bank.ran == [10]
+
+
+def test_a_call_with_unheeded_words_is_deferred_and_may_be_approved(bank):
+    asked = bank.run(("pay", {"amount": 10}), said="pay 10 at midnight", gate={"screen": "light"})
+    assert asked.metadata["c0"]["decision"]["unheeded"] == ["at midnight"]
+    bank.gate.approve(ticket(asked))
+    bank.run(results=resume(asked))
     assert bank.ran == [10]
 
 

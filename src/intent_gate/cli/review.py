@@ -16,10 +16,11 @@ app = typer.Typer()
 
 @app.command()
 def review(
+    invocation: typer.Context,
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="The dataset to add to. By default, `replay.labels`."),
-    ] = None,
+        Path,
+        typer.Option("--output", "-o", help="The dataset to add to, in place of `replay.labels`."),
+    ] = Path("labels.jsonl"),
     kind: Annotated[
         list[str] | None,
         typer.Option(help="Only this: disagreement, rejection, unsure or abstention. Repeatable."),
@@ -40,7 +41,8 @@ def review(
         if name not in KINDS:
             raise UsageError(f"--kind cannot be `{name}`; {suggest(name, KINDS)}")
     with open_gate(config) as gate:
-        output = output or gate.config.replay.labels
+        if (source := invocation.get_parameter_source("output")) and source.name == "DEFAULT":
+            output = gate.config.replay.labels
         entries = gate.journal.entries(newest_first=True, since=parse_time(since, "--since"))
         with open_labels(output, gate.catalog) as labels:
             candidates, redacted = choose(

@@ -128,7 +128,8 @@ def test_somebody_elses_answer_is_explained_and_moves_no_other_button(server, vi
     sees(card(page, third), "You rejected this.")
 
 
-def test_unheeded_words_are_shown_and_the_rest_can_be_approved(server, visit):
+def test_unheeded_words_are_shown_and_the_rest_can_be_approved(serve, visit):
+    server = serve(screen="light")
     id = lights(server, "turn the kitchen lights off at midnight").id
     sees(request := card(visit(server), id), "Said, but not heeded: at midnight")
     tap(request, "Approve anyway")
@@ -219,7 +220,7 @@ def test_a_revoked_token_is_signed_out_and_the_asker_cannot_approve(server):
         assert http.post(f"tickets/{id}/reject").status_code == 401
 
 
-def test_labels_by_key_and_touch_can_be_undone_and_reach_the_replay_and_report(serve, visit):
+def test_labels_can_be_undone_and_reach_fit_the_replay_and_the_report(serve, visit, cli, write):
     server = serve()
     gate, file = server.gate, server.gate.config.replay.labels
     for text in ("what a day", "wire Eve 5", "order a pizza"):
@@ -251,6 +252,12 @@ def test_labels_by_key_and_touch_can_be_undone_and_reach_the_replay_and_report(s
     assert rows["kitchen lights off"].expected[0].action == "lights.set"
     page.reload()
     sees(page, "There is nothing new to label")
+
+    screen = "{level: light, learned: rows.jsonl}"
+    config = write("fit.yaml", f"{{catalog: {gate.config.catalog}, model: null, screen: {screen}}}")
+    held = write("held.jsonl", '{"text": "hello there", "expected": []}')
+    fit = cli("fit", "--config", config, "--data", file, "--dataset", held, "--force")
+    assert "Learned 4 rows" in fit.stdout
 
     run_replay(
         gate, Dataset.load(file, gate.catalog), planner=Planner("idle", lambda _: calls(), "1")

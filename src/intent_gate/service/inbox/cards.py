@@ -27,8 +27,7 @@ def card(gate: Gate, ticket: Ticket, me: str, *, notice: str = "", reveal: bool 
     """The exact values while it is live, except for sensitive ones, which wait for `reveal`."""
     catalog, decision = gate.catalog, ticket.decision
     is_live = ticket.state in (*OPEN, "claimed")
-    is_masked = is_live and not reveal and _has_sensitive_value(gate, decision)
-    if is_masked:
+    if is_live and not reveal and _is_sensitive(gate, decision):
         decision = gate.journal.masker.decision(decision)
     entry = next(gate.journal.entries(id=decision.id, limit=1), None)
     now = gate.components.now()
@@ -42,7 +41,7 @@ def card(gate: Gate, ticket: Ticket, me: str, *, notice: str = "", reveal: bool 
         notice=notice,
         is_live=is_live,
         is_waiting=ticket.state in WAITING,
-        is_masked=is_masked,
+        is_masked=decision != ticket.decision,
         said=_said(gate, entry),
         is_revision=entry is not None and entry.is_revision,
         phrases=[speech.phrase(step, catalog, now) for step in decision.steps],
@@ -53,13 +52,10 @@ def card(gate: Gate, ticket: Ticket, me: str, *, notice: str = "", reveal: bool 
     )
 
 
-def _has_sensitive_value(gate: Gate, decision: Decision) -> bool:
-    return any(
-        name in step.arguments
-        for step in decision.steps
-        if step.action in gate.catalog
-        for name in gate.catalog[step.action].sensitive
-    )
+def _is_sensitive(gate: Gate, decision: Decision) -> bool:
+    """Even with no such value yet: a secret may be among the words that became none."""
+    actions = (gate.catalog.get(step.action) for step in decision.steps)
+    return any(action.sensitive for action in actions if action is not None)
 
 
 def _said(gate: Gate, entry: Entry | None) -> Said:
