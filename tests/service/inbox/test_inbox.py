@@ -9,6 +9,7 @@ from intent_gate.testing import calls
 from tests.service.conftest import serving
 
 MARKUP = "</textarea><img src=x onerror=\"document.title='ran'\">{{ 7 * 7 }}"
+FITS = "document.documentElement.scrollWidth <= innerWidth"
 
 
 def pay(server, text="send Bob 40", **values):
@@ -135,6 +136,10 @@ def test_unheeded_words_are_shown_and_the_rest_can_be_approved(serve, visit):
     tap(request, "Approve anyway")
     sees(request, "You approved this.")
 
+    # With a sensitive action, they may be the secret.
+    id = server.gate.check(calls(("door.unlock", {})), "unlock the door at midnight").id
+    sees(card(request.page, id), "Said, but not heeded: [masked]")
+
 
 def test_a_link_to_an_expired_ticket_says_so(serve, visit):
     server = serve(approvals={"expiry": 0.001})
@@ -145,8 +150,8 @@ def test_a_standing_approval_is_granted_and_revoked(server, visit):
     id = lights(server).id
     page = visit(server)
     tap(page, "Approve in future too")
-    page.get_by_label("Do not ask again").select_option(label="1 day")
-    tap(page, "Approve, and let it stand")
+    page.get_by_label("For how long").select_option(label="1 day")
+    tap(page, "Approve, and do not ask again")
     sees(card(page, id), "You approved this.")
     [approval] = server.gate.standing_approvals("tablet")
     assert round((approval.expires_at - approval.granted_at).total_seconds()) == 86400
@@ -164,7 +169,24 @@ def test_peoples_text_stays_text_and_fits_the_screen(server, visit):
     assert card(page, id).locator("blockquote").inner_text() == MARKUP + "\\u202e"
     assert page.locator("[data-field=to]").input_value() == MARKUP
     assert page.locator("img").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert page.evaluate(FITS)
+    server.gate.reject(id)
+    tap(page, "Label")
+    page.locator("[data-case]:visible").wait_for()
+    assert any(MARKUP in said for said in page.locator("blockquote").all_text_contents())
+    assert page.locator("img").count() == 0
+    assert page.evaluate(FITS)
+
+
+def test_the_bare_address_leads_to_the_inbox_which_follows_dark_mode(server, visit):
+    page = visit(server)
+    page.goto(server.url)
+    sees(page, "Nothing is waiting")
+    reds = "s => [s.backgroundColor, s.color].map(color => parseInt(color.slice(4)))"
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        paper, ink = page.evaluate(f"({reds})(getComputedStyle(document.body))")
+        assert (paper < 50 < 200 < ink) if scheme == "dark" else (ink < 50 < 200 < paper)
 
 
 def test_a_sensitive_value_reaches_the_page_only_when_it_is_asked_for(server, visit):
@@ -179,8 +201,24 @@ def test_a_sensitive_value_reaches_the_page_only_when_it_is_asked_for(server, vi
     assert "zebra" not in page.content()
 
 
-def test_words_that_the_journal_drops_are_neither_shown_nor_offered(serve, visit):
-    server = serve(journal={"text": "drop"})
+def test_a_double_tap_does_not_approve_what_it_has_just_revealed(server, visit):
+    id = server.gate.check(calls(("door.unlock", {"code": "zebra"})), "unlock with zebra").id
+    page = visit(server)
+    page.locator("#cards").evaluate(  # time stands still for whatever appears
+        "e => new MutationObserver(() => e.getAnimations({subtree: true}).forEach(a => a.pause()))"
+        ".observe(e, {childList: true})"
+    )
+    page.get_by_text("Show hidden values").press("Enter")
+    page.get_by_role("button", name="Approve").tap(force=True)
+    page.get_by_role("button", name="Reject").press("Enter")
+    sees(card(page, id), "You rejected this.")
+    assert "approved" not in [e.kind for e in next(server.gate.journal.entries(id=id)).events]
+
+
+@pytest.mark.parametrize("setting", ["drop", "hash"])
+def test_words_that_the_journal_hides_are_not_shown_or_offered(serve, visit, monkeypatch, setting):
+    monkeypatch.setenv("INTENT_GATE_JOURNAL_KEY", "a key for this test only")
+    server = serve(journal={"text": setting})
     pay(server, "send Bob 40 for the divorce")
     page = visit(server)
     sees(page, "The journal does not keep what was said.")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from intent_gate import messages, speech
 from intent_gate.approvals.records import OPEN, WAITING, Ticket
-from intent_gate.decision import Decision
+from intent_gate.decision import MODEL_SOURCE, Decision
 from intent_gate.errors import TicketError
 from intent_gate.gate import Gate
 from intent_gate.service.inbox.rendering import render
@@ -42,6 +42,7 @@ def card(gate: Gate, ticket: Ticket, me: str, *, notice: str = "", reveal: bool 
         is_live=is_live,
         is_waiting=ticket.state in WAITING,
         is_masked=decision != ticket.decision,
+        is_from_model=decision.source == MODEL_SOURCE,
         said=_said(gate, entry),
         is_revision=entry is not None and entry.is_revision,
         phrases=[speech.phrase(step, catalog, now) for step in decision.steps],

@@ -14,7 +14,8 @@ function show(next) {
   for (const each of [...cases, $("#finished")]) each.hidden = each !== current;
   $("#progress").textContent = cases[position] ? `${position + 1} of ${cases.length}` : "";
   undo.disabled = !saved.length;
-  current.focus();
+  current.focus({ preventScroll: true });
+  scrollTo(0, 0);
 }
 
 onSubmit(root, async (form, button) => {
