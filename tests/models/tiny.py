@@ -4,6 +4,7 @@ import gguf
 import numpy as np
 
 WIDTH, LAYERS = 32, 4
+INNER, STATE, HEADS = 64, 16, 4  # of a state-space layer
 CHATML = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
@@ -13,6 +14,7 @@ USER_DEFINED = ["<think>", "</think>", "<|channel>", "<channel|>", "    "]
 
 _SQUARE, _ROW = (WIDTH, WIDTH), (WIDTH,)
 _ATTENTION = {f"attn_{part}.weight": _SQUARE for part in ("q", "k", "v", "output")}
+_QK_NORMS = {"attn_q_norm.weight": _ROW, "attn_k_norm.weight": _ROW}
 _FEED_FORWARD = {f"ffn_{part}.weight": _SQUARE for part in ("gate", "up", "down")}
 _FEED_FORWARD |= {"ffn_norm.weight": _ROW}
 
@@ -31,33 +33,74 @@ def _lfm2(writer):
         "shortconv.in_proj.weight": (3 * WIDTH, WIDTH),
         "shortconv.out_proj.weight": _SQUARE,
     }
-    attention = _ATTENTION | {"attn_q_norm.weight": _ROW, "attn_k_norm.weight": _ROW}
-    pair = [convolution | _FEED_FORWARD, attention | _FEED_FORWARD]
+    pair = [convolution | _FEED_FORWARD, _ATTENTION | _QK_NORMS | _FEED_FORWARD]
     return "token_embd_norm", pair * (LAYERS // 2)
 
 
 def _mamba(writer):
     """Recurrent throughout."""
-    inner, state, rank = 2 * WIDTH, 16, 4
-    writer.add_ssm_conv_kernel(4)
-    writer.add_ssm_inner_size(inner)
-    writer.add_ssm_state_size(state)
-    writer.add_ssm_time_step_rank(rank)
-    layer = {
-        "ssm_in.weight": (2 * inner, WIDTH),
-        "ssm_conv1d.weight": (inner, 4),
-        "ssm_conv1d.bias": (inner,),
-        "ssm_x.weight": (rank + 2 * state, inner),
-        "ssm_dt.weight": (inner, rank),
-        "ssm_dt.bias": (inner,),
-        "ssm_a": (inner, state),
-        "ssm_d": (inner,),
-        "ssm_out.weight": (WIDTH, inner),
+    layer = _state_space(writer, convolved=INNER) | {
+        "ssm_in.weight": (2 * INNER, WIDTH),
+        "ssm_conv1d.bias": (INNER,),
+        "ssm_x.weight": (HEADS + 2 * STATE, INNER),
+        "ssm_dt.weight": (INNER, HEADS),
+        "ssm_dt.bias": (INNER,),
+        "ssm_a": (INNER, STATE),
+        "ssm_d": (INNER,),
     }
     return "output_norm", [layer] * LAYERS
 
 
-ARCHITECTURES = {"llama": _llama, "lfm2": _lfm2, "mamba": _mamba}
+def _granite_hybrid(writer):
+    """Mamba 2 alternates with attention."""
+    writer.add_head_count_kv([0, 1] * (LAYERS // 2))
+    recurrent = _state_space(writer) | {
+        "ssm_in.weight": (2 * INNER + 2 * STATE + HEADS, WIDTH),
+        "ssm_conv1d.bias": (INNER + 2 * STATE,),
+        "ssm_a": (HEADS, 1),
+        "ssm_d": (HEADS, 1),
+        "ssm_norm.weight": (1, INNER),
+    }
+    return "output_norm", [recurrent | _FEED_FORWARD, _ATTENTION | _FEED_FORWARD] * (LAYERS // 2)
+
+
+def _qwen35(writer):
+    """Three layers of linear attention come before each one of full attention."""
+    writer.add_head_count_kv(1)
+    writer.add_rope_dimension_sections([6, 5, 5, 0])
+    linear = _state_space(writer) | {
+        "attn_qkv.weight": (INNER + 2 * STATE, WIDTH),
+        "attn_gate.weight": (INNER, WIDTH),
+        "ssm_alpha.weight": (HEADS, WIDTH),
+        "ssm_beta.weight": (HEADS, WIDTH),
+        "ssm_a": (HEADS,),
+        "ssm_norm.weight": (STATE,),
+    }
+    full = _ATTENTION | _QK_NORMS | {"attn_q.weight": (2 * WIDTH, WIDTH)}
+    rest = {name.replace("ffn_norm", "post_attention_norm"): s for name, s in _FEED_FORWARD.items()}
+    return "output_norm", [linear | rest] * (LAYERS - 1) + [full | rest]
+
+
+def _state_space(writer, convolved=INNER + 2 * STATE):
+    writer.add_ssm_conv_kernel(4)
+    writer.add_ssm_inner_size(INNER)
+    writer.add_ssm_state_size(STATE)
+    writer.add_ssm_time_step_rank(HEADS)
+    writer.add_ssm_group_count(1)
+    return {
+        "ssm_conv1d.weight": (convolved, 4),
+        "ssm_dt.bias": (HEADS,),
+        "ssm_out.weight": (WIDTH, INNER),
+    }
+
+
+ARCHITECTURES = {
+    "llama": _llama,
+    "lfm2": _lfm2,
+    "mamba": _mamba,
+    "granitehybrid": _granite_hybrid,
+    "qwen35": _qwen35,
+}
 
 
 def write_model(path, architecture="llama", template=CHATML, edit=None, scale=0.2):
