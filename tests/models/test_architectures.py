@@ -177,6 +177,8 @@ def test_a_template_without_a_system_role_gets_the_instructions_in_the_first_tur
     [
         ({"architecture": "llama9"}, "unknown model architecture: 'llama9'"),
         ({"edit": lambda w: w.add_pooling_type(gguf.PoolingType.MEAN)}, "an embedding model"),
+        ({"architecture": "t5encoder"}, "it has an encoder"),
+        ({"architecture": "llada"}, "a diffusion model"),
         ({"scale": np.nan}, "weights are damaged"),
         ({"template": "{% tool_time %}"}, "chat template fails: .* unknown tag 'tool_time'"),
         ({"template": "{{ raise_exception('only audio') }}"}, "chat template fails: only audio"),
@@ -190,7 +192,7 @@ def test_a_model_that_cannot_work_is_refused_when_it_loads(load, capfd, options,
         pytest.raises(ModelError, match=cause),
     ):
         load(**options)
-    assert free.call_count == ("architecture" not in options)
+    assert free.call_count == (options.get("architecture") != "llama9")
     assert capfd.readouterr() == ("", "")
 
 

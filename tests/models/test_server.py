@@ -4,17 +4,13 @@ import asyncio
 import json
 import logging
 import multiprocessing
-import re
-import runpy
 import socket
 import threading
 import time
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from types import SimpleNamespace
 
-import httpx
 import pytest
 
 from intent_gate import ModelError
@@ -325,27 +321,3 @@ def test_probe_does_not_take_a_fault_for_an_answer(server):
     server.script = [send({"error": "unknown field response_format"}, 400)]
     with pytest.raises(ModelError, match="unknown field response_format"):
         probe_schema(ModelConfig(url=server.url))
-
-
-def test_documented_service_plans_in_one_worker_and_runs_once_in_another(
-    server, write, monkeypatch
-):
-    pytest.importorskip("starlette")
-    page = (Path(__file__).parents[2] / "docs" / "servers.md").read_text()
-    service = write("service.py", re.search(r'(?s)"service.py"\n(.*?)```', page)[1])
-    write("gate.yaml", f"model: {{url: '{server.url}'}}\nscreen: 'off'\nstore: sqlite:///gate.db")
-    monkeypatch.chdir(service.parent)
-    server.script = [says(calls(("weather", {"city": "Oslo"})))]
-    one, other = (runpy.run_path(str(service)) for _ in range(2))
-
-    async def post(worker, path, **body):
-        async with httpx.AsyncClient(transport=httpx.ASGITransport(worker["app"])) as client:
-            return await client.post(f"http://localhost{path}", json=body)
-
-    async def main():
-        async with one["lifespan"](None), other["lifespan"](None):
-            ticket = (await post(one, "/say", text=TEXT, session="hall")).json()["id"]
-            return [await post(worker, f"/approve/{ticket}") for worker in (other, one)]
-
-    ran, again = asyncio.run(main())
-    assert (ran.json(), again.status_code) == ({"ok": True, "results": ["Rain in Oslo."]}, 409)

@@ -81,6 +81,12 @@ def _qwen35(writer):
     return "output_norm", [linear | rest] * (LAYERS - 1) + [full | rest]
 
 
+def _t5_encoder(writer):
+    writer.add_relative_attn_buckets_count(1)
+    layer = {name.replace("output", "o"): shape for name, shape in _ATTENTION.items()}
+    return "enc.output_norm", [layer | _FEED_FORWARD] * LAYERS
+
+
 def _state_space(writer, convolved=INNER + 2 * STATE):
     writer.add_ssm_conv_kernel(4)
     writer.add_ssm_inner_size(INNER)
@@ -113,11 +119,13 @@ def write_model(path, architecture="llama", template=CHATML, edit=None, scale=0.
     writer.add_head_count(1)
     writer.add_layer_norm_rms_eps(1e-5)
     writer.add_chat_template(template)
-    last_norm, layers = ARCHITECTURES.get(architecture, _llama)(writer)
+    is_encoder = architecture == "t5encoder"
+    describe = _t5_encoder if is_encoder else ARCHITECTURES.get(architecture, _llama)
+    last_norm, layers = describe(writer)
     shapes = {"token_embd.weight": (_add_tokenizer(writer), WIDTH), f"{last_norm}.weight": _ROW}
     for index, layer in enumerate(layers):
         for name, shape in (layer | {"attn_norm.weight": _ROW}).items():
-            shapes[f"blk.{index}.{name}"] = shape
+            shapes[f"{'enc.' * is_encoder}blk.{index}.{name}"] = shape
     random = np.random.default_rng(0)
     for name, shape in shapes.items():
         values = np.ones(shape) if "norm" in name else scale * random.normal(size=shape)
