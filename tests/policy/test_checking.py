@@ -1,7 +1,7 @@
 import pytest
 
 from intent_gate.errors import ConfigError
-from intent_gate.policy import shapes
+from intent_gate.policy import value_schema
 from intent_gate.policy.lint import warnings
 
 
@@ -145,8 +145,10 @@ def test_a_glob_that_is_easy_to_slip_past_gets_a_warning(load, then, when, hint)
 
 
 def test_loading_reads_each_schema_once_however_many_rules_there_are(load, monkeypatch):
-    reads, declared = [], shapes.declared
-    monkeypatch.setattr(shapes, "declared", lambda *given: reads.append(1) or declared(*given))
+    reads, declared = [], value_schema.declared
+    monkeypatch.setattr(
+        value_schema, "declared", lambda *given: reads.append(1) or declared(*given)
+    )
 
     def work(count):
         reads.clear()
