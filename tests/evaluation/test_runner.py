@@ -23,6 +23,7 @@ def rows_by_table(gate):
             name: rows
             for name, table in metadata.tables.items()
             if (rows := connection.scalar(select(func.count()).select_from(table)))
+            and name != "ig_identity"
         }
 
 

@@ -42,7 +42,7 @@ def config(make_gate, store_url, write, monkeypatch):
     model = ScriptedModel({text: own for text, (_, own) in TRAFFIC.items()})
     gate = make_gate(store=store_url, model=model, shadow={"candidate": write("c.yaml", CANDIDATE)})
 
-    def read(text, budget):
+    def read(text, *_):
         talk = text == "talk"
         return Reading(Screening(abstain=talk, reason="conversation" if talk else "screen_off"))
 
