@@ -1,5 +1,7 @@
 """No plan is offered as whole if it says something other than what the person said."""
 
+import re
+
 import pytest
 
 from intent_gate import Catalog, Gate
@@ -134,7 +136,7 @@ def test_words_that_became_no_value_are_as_private_as_the_rest(make_gate, tmp_pa
     assert decision.verdict == "clarify"
     gate.reject(decision.id)
     kept = gate.get(decision.id).model_dump_json(include={"message", "steps", "unheeded"})
-    assert [word for word in ("hall", "midnight", "Lena", "20") if word in kept] == []
+    assert re.findall(r"\b(?:hall|midnight|Lena|20)\b", kept) == []
 
 
 def test_a_deployment_may_give_its_examples_in_another_language(make_gate):

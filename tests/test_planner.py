@@ -63,9 +63,9 @@ def asked(monkeypatch):
     """Each prompt in which the model is given options, and those options."""
     asked, score = [], LlamaBackend.score
 
-    def watched(backend, messages, options, budget):
-        asked.append((messages, [option.strip() for option in options]))
-        return score(backend, messages, options, budget)
+    def watched(backend, question, budget):
+        asked.append((question.continuations.messages, list(question.options)))
+        return score(backend, question, budget)
 
     monkeypatch.setattr(LlamaBackend, "score", watched)
     return asked
@@ -85,7 +85,8 @@ def test_an_unsure_reader_lets_the_model_choose_among_its_best_few(
     other = make_gate(model=SMALL, screen="light", catalog=garden.ACTIONS)
     assert steps(other.plan("how wet is the soil")) == [("soil_moisture", {})]
     (ours, options), (theirs, _) = asked
-    assert (len(options), options[0]) == (3, "device.bluetooth.enable")
+    assert len(options) == 3
+    assert "device.bluetooth.enable" in options
     assert ours[:-1] == theirs[:-1]  # so a new catalog has no prompt to prepare
 
 

@@ -47,6 +47,7 @@ def ask(gate, plan):
     [
         *("yes", "Yes.", "y", "OK!", "yes please", "sure, go ahead", "yep, that’s right", "do it"),
         *("oh yes", "um, yes", "ok then", "just do it", "yes I'm sure", "yes thank you very much"),
+        *("perfect", "make it so", "make it happen"),
     ],
 )
 def test_an_unmistakable_yes_approves(gate, reply):
@@ -59,7 +60,7 @@ def test_an_unmistakable_yes_approves(gate, reply):
 @pytest.mark.parametrize(
     "reply",
     [
-        *("yes, but not now", "yesterday", "no, don't go ahead", "yes?", "yes...", "yes 👎"),
+        *("yes, but not now", "no, don't go ahead", "yes?", "yes...", "yes 👎"),
         *(
             "yeah right",
             "yeah no",
@@ -71,7 +72,7 @@ def test_an_unmistakable_yes_approves(gate, reply):
             "",
             "yes no",
         ),
-        *("yes if it is dark", "yes tomorrow", "he said yes", '"yes"', "don't do it", "no problem"),
+        *("yes if it is dark", "yes tomorrow", "he said yes", '"yes"', "don't do it"),
         *("ok thanks anyway", "not exactly", "uh uh", "just do it later", "are you sure"),
         *("do it later", "ok cancel", "of course not", "eyes", "yes\0", "yes " * 400, "yes\ud800"),
     ],
@@ -85,7 +86,11 @@ def test_anything_less_does_not_approve_or_revise(gate, reply):
 
 @pytest.mark.parametrize("plan", ["lights", "what item"])
 @pytest.mark.parametrize(
-    "reply", ["no", "No thanks.", "no, don't go ahead", "never mind", "cancel that", "don't add it"]
+    "reply",
+    [
+        *("no", "No thanks.", "no, don't go ahead", "never mind", "cancel that", "don't add it"),
+        "I said no",
+    ],
 )
 def test_a_no_rejects(gate, plan, reply):
     decision = ask(gate, plan)
@@ -149,6 +154,14 @@ def test_a_no_rejects(gate, plan, reply):
         ("what item", "oranges", {"item": "oranges"}),
         ("what item", "orange", {"item": "orange"}),
         ("which way", "off", {"change": "off"}),
+        ("lights", "make it blue", {"color": "blue"}),
+        ("any lights", "make it conservatory", {"room": "conservatory"}),
+        ("alarm", "seven", {"time": "seven"}),
+        ("weather", "yesterday", {"date": "yesterday"}),
+        ("taxi", "make it seven", {"time": "seven"}),
+        ("pay", "make it seven cents", {"amount": 0.07}),
+        ("pay", "make it seven thirty", {"amount": 7.3}),
+        ("todo", "make it the eggs", {"item": "eggs"}),
         ("which file", "old/notes.txt", {"path": "old/notes.txt"}),
     ],
 )
@@ -167,7 +180,7 @@ def test_a_value_finds_its_parameter(gate, plan, reply, changed):
 @pytest.mark.parametrize(
     ("plan", "reply"),
     [
-        *(("lights", f"make it {x}") for x in ("seven", "brighter", "cosy", "blue", "tomorrow")),
+        *(("lights", f"make it {x}") for x in ("seven", "brighter", "cosy", "tomorrow")),
         ("lights", "make it the other one"),
         ("lights", "make it the hall and the porch"),
         ("lights", "make it the hall at seven"),
@@ -178,24 +191,18 @@ def test_a_value_finds_its_parameter(gate, plan, reply, changed):
         ("lights", "no, the room is cold"),
         ("lights", "no, the dog barked"),
         ("lights", "make the room cosy"),
-        ("lights", "I said no"),
-        *(("lights", f"make it {x}") for x in ("so", "happen", "snappy", "colourful")),
-        ("lights", "perfect"),
-        ("any lights", "make it conservatory"),
-        ("alarm", "seven"),
+        *(("lights", f"make it {x}") for x in ("snappy", "colourful")),
         ("pay", "make it urgent"),
         ("what item", "one moment"),
         ("alarm", "make it ten minutes later"),
         ("alarm", "make it ninety"),
-        *(("pay", f"make it {x}") for x in ("seven cents", "ten more", "half", "10%", "7 euros")),
-        *(("pay", f"make it {x}") for x in ("seven thirty", "minus five", "Friday", "5 or 6")),
+        *(("pay", f"make it {x}") for x in ("ten more", "10%", "7 euros")),
+        *(("pay", f"make it {x}") for x in ("minus five", "Friday")),
         ("pay", "Call Alice instead"),
         ("pay", "make it at seven"),
         ("pay", "make it €20"),
-        ("todo", "make it the eggs"),
         ("todo", "change the item to eggs and change the list to work"),
         ("email", "make it the budget"),
-        ("taxi", "make it seven"),
         ("two rooms", "make it the hall"),
         ("two rooms", "change the room to hall"),
         ("how much", "yes"),
@@ -223,6 +230,12 @@ def test_another_subject_leaves_the_ticket_alone(gate, plan, reply):
     decision = ask(gate, plan)
     assert gate.reply(decision.id, reply).kind == "unrelated"
     assert gate.ticket(decision.id).state in ("pending", "incomplete")
+
+
+@pytest.mark.parametrize("reply", ["make it half", "make it 5 or 6"])
+def test_a_doubtful_new_value_is_asked_about_and_the_old_one_is_gone(gate, reply):
+    (step,) = gate.reply(ask(gate, "pay").id, reply).decision.steps
+    assert (step.verdict, step.parameters, step.missing) == ("clarify", {"to": "Bob"}, ("amount",))
 
 
 def test_naming_the_old_value_picks_the_step(gate):

@@ -16,6 +16,8 @@ def read(marked, about, whole=False):
 @pytest.mark.parametrize(
     ("text", "about", "value"),
     [
+        ("order [a] pizza", "count", 1),
+        ("send [a] lot", "amount", None),
         ("send [twelve fifty] to Ines", "amount", 12.5),
         ("send [twelve] fifty to Ines", "amount", 12.5),
         ("send [twelve] dollars fifty to Ines", "amount", 12.5),

@@ -50,6 +50,10 @@ def test_any_description_becomes_a_command(action, description, said):
         ("Turn the radio on or off", {"on": False}, "turn the radio off"),
         ("Set the boiler's mode", {"mode": "eco_plus"}, "set the boiler's mode to eco plus"),
         ("Send money to someone.", {"to": "Ines", "amount": 18.0}, "send 18 to Ines"),
+        ("Send money to someone.", {"to": "Ines", "amount": 6.5}, "send 6.50 to Ines"),
+        ("Weigh a patient's bag", {"patient": "Ines"}, "weigh Ines's bag"),
+        ("Show the rota for a day", {"date": "2026-12-30"}, "show the rota for tomorrow"),
+        ("Phone a client", {"client": "Ines", "about": "fees"}, "phone Ines about fees"),
         ("Cancel an order", {"orderId": "B-21"}, "cancel order B-21"),
         (
             "Set an alarm",

@@ -7,7 +7,9 @@ import pytest
 import yaml
 
 from intent_gate import Catalog, Gate
+from intent_gate.catalog import read_cases
 from intent_gate.config import Config
+from intent_gate.evaluation.dataset import CURATED
 from intent_gate.reader import Reader
 from intent_gate.store.journal.reader import read_entries
 from intent_gate.testing import ScriptedModel, calls
@@ -190,7 +192,7 @@ def test_the_probe_is_asked_only_where_it_could_change_the_answer(make_gate):
     gate = make_gate(model=SMALL, screen="full")
     assert not gate.screen(TALK).probed
     assert not gate.screen("set an alarm for seven tomorrow").probed
-    texts = (case.text for case in gate.catalog.cases if case.category == "near_miss")
+    texts = (case.text for case in read_cases(CURATED, gate.catalog))
     probed = next(s for s in map(gate.screen, texts) if s.probed)
     assert sum(probed.probabilities.values()) == pytest.approx(1)
 

@@ -25,7 +25,7 @@ from intent_gate.records import Heard
 from intent_gate.route.follow_ups import OTHER_ACTION, in_context
 from intent_gate.text import has_run, name_words, words
 
-SURE_YES = 0.85
+SURE_YES = 0.75
 SURE_CHOICE = 0.9
 """To change an option that a reply does not name, as "make it so" might seem to."""
 SURE = 0.5
@@ -75,7 +75,7 @@ def hear(
         )
         if not any(named):
             return yes
-    if _is_another_request(utterance, decision, changes, components):
+    if _is_another_request(utterance, decision, fillings, changes, components):
         return Meaning("unrelated")
     if (
         changes
@@ -154,7 +154,11 @@ def _is_same(said: object, held: object) -> bool:
 
 
 def _is_another_request(
-    utterance: Utterance, decision: Decision, changes: dict[int, Heard], components: Components
+    utterance: Utterance,
+    decision: Decision,
+    fillings: list[Filling],
+    changes: dict[int, Heard],
+    components: Components,
 ) -> bool:
     """A whole sentence may still be an answer ("I'd like to leave from Leeds") or a correction."""
     if utterance.replies[Reply.UNRELATED] < SURE:
@@ -166,13 +170,23 @@ def _is_another_request(
     if said[0] in ("change", "make") and any(has_run(said, name_words(name)) for _, name in named):
         return False
     answers = any(name in decision.steps[i].missing for i, name in named)
-    router = components.screen()
-    if router is None or not (answers or (named and goes_on(said))):
+    leans = answers or goes_on(said)
+    # "I want three tickets" would not be a whole request by itself.
+    is_partial = any(
+        field.is_needed and name not in fillings[i].said
+        for i in changes
+        for name, field in fillings[i].fields.items()
+    )
+    if not (named and (leans or is_partial)):
         return True
+    if (router := components.screen()) is None:
+        return not (goes_on(said) or len(named) > 1)
     chances = router.chances(utterance.text)
     at_hand = [router.actions.index(step.action) for step in decision.steps]
     likely = in_context(chances, at_hand)[1:]
     own, has_number = likely[at_hand].sum(), any(map(str.isdigit, utterance.text))
+    if not leans:
+        return bool(own < SURE or chances[0] > SURE)
     is_other = np.delete(likely, at_hand).max(initial=0) >= OTHER_ACTION
     return bool(is_other or (not has_number and (own < 0.1 or chances[0] > 0.9)))
 

@@ -10,8 +10,9 @@ from intent_gate.reader import Utterance
 from intent_gate.reader.inputs import COMMA_STYLE, Type
 
 JOINERS = frozenset({"and", "or", "plus", "&"})
-IN_LIST, AFTER_JOINER = 0.4, 0.1
-"""The probability of belonging to the list that a word needs: anywhere, and after "and"."""
+IN_LIST, JOINED = 0.4, 0.1
+"""The probability of belonging to the list that a word needs: anywhere, and where "and" or a
+comma joins it to an item."""
 
 
 def item_spans(
@@ -28,7 +29,10 @@ def item_spans(
     claimed[best[0] : best[1] + 1] = True
     for index in range(2, len(said)):
         if claimed[index - 2] and said[index - 1] in JOINERS:
-            claimed[index] |= claims[index] > AFTER_JOINER
+            claimed[index] |= claims[index] > JOINED
+    for index in reversed(range(len(said) - 1)):
+        if claimed[index + 1] and commas[index]:
+            claimed[index] |= claims[index] > JOINED
 
     chains: list[list[Span]] = []
     for first, last in _cut(utterance, claimed, spans, kind):

@@ -19,10 +19,13 @@ from intent_gate.progress import Progress
 from intent_gate.reader import Scores, Utterance
 from intent_gate.text import digest
 
-METHOD = 2
+METHOD = 3
 """Raised whenever fitting changes, so that cached taggers are fitted again."""
 
 OPTION_PENALTY = 0.1
+READER_WEIGHT, HALF_WEIGHT = 0.4, 100
+"""What the reader's scores count for beside very many examples, and how many bring them half way
+there. Examples that the reader is sure of would otherwise teach nothing."""
 
 Lesson = tuple[str, str, Any]
 """An action, an utterance, and one parameter's label: an option's index, a span, or None."""
@@ -80,13 +83,16 @@ class Tagger:
     def correct(
         self, action: str, fields: Sequence[Field], utterance: Utterance, scores: Scores
     ) -> None:
-        """Adds to `scores`, in place."""
+        """Changes `scores` in place."""
         for index, field in enumerate(fields):
-            if (model := self._models.get(_subject(action, field))) is None:
+            if (model := self._models.get(subject := _subject(action, field))) is None:
                 continue
+            weight = _reader_weight(self._lessons[subject])
             if field.parameter.options:
+                scores.options[index] *= weight
                 scores.options[index] += model.scores(utterance.vector, word_grams(utterance.said))
             else:
+                scores.spans[index] *= weight
                 scores.spans[index] += span_corrections(model, action, utterance)
 
     def _gather(self, cases: Sequence[Case]) -> dict[str, list[Lesson]]:
@@ -129,21 +135,26 @@ class Tagger:
         actions, _, labels = zip(*lessons, strict=True)
         read = [example(action, text) for action, text, _ in lessons]
         places = [list(self._catalog[action].properties).index(field.name) for action in actions]
+        weight = _reader_weight(lessons)
         if not (count := len(field.parameter.options)):
             bags = [
                 word_bags(action, each.said) for action, each in zip(actions, read, strict=True)
             ]
-            given = [each.scores.spans[at] for each, at in zip(read, places, strict=True)]
+            given = [weight * e.scores.spans[at] for e, at in zip(read, places, strict=True)]
             return fit_spans(bags, [each.meanings for each in read], given, labels).arrays("tagger")
         grams = [word_grams(each.said) for each in read]
         vocabulary = Vocabulary.fit(grams)
         features = Features(np.stack([each.vector for each in read]), vocabulary.matrix(grams))
         truth = np.array([count if label is None else label for label in labels])
-        offset = np.stack([each.scores.options[places[0]] for each in read])
+        offset = weight * np.stack([each.scores.options[places[0]] for each in read])
         weights = fit_logistic(
             features, truth, count + 1, np.ones(len(read)), OPTION_PENALTY, offset
         )
         return Linear(vocabulary, weights).arrays("tagger")
+
+
+def _reader_weight(lessons: Sequence[Lesson]) -> float:
+    return 1 - (1 - READER_WEIGHT) * len(lessons) / (len(lessons) + HALF_WEIGHT)
 
 
 def _subject(action: str, field: Field) -> str:

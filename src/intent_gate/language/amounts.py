@@ -45,6 +45,7 @@ _RELATIVE_BEFORE = re.compile(
 _RELATIVE_AFTER = re.compile(rf" ({_COMPARES}|(times )?as (much|many|loud|bright|long|fast))\b")
 _SHARE_OF = re.compile(r" (of )?(my|the|what|it|that|our)\b")
 _DOTTED = re.compile(r"(?<![\d.,])([1-9]\d{0,2})\.(\d{3})(?![.,]?\d)")
+_NO_COUNT = re.compile(r"\s*(lot|few|bit|little|load|ton|bunch|while|fortune)\b")
 _VAGUE = re.compile(r"\b(few|several|some|many) $")
 
 
@@ -65,7 +66,8 @@ def read_amount(
     measures = _run_together(find_measures(text), text, start, end, is_money)
     inside = [measure for measure in measures if measure.start < end and start < measure.end]
     if not inside:
-        return 1 if text[start:end].strip() in ("a", "an") else None
+        is_one = text[start:end].strip() in ("a", "an") and not _NO_COUNT.match(text, end)
+        return 1 if is_one else None
     measure = inside[0]
     if len(inside) > 1:
         raise _either(measure, inside[1], text)

@@ -46,6 +46,7 @@ def _made_of(needed: str, allowed: str) -> re.Pattern[str]:
 
 
 _ALL_YES = _made_of(_YES, f"{_POLITE}|oh|um|uh")
+_ALL_POLITE = _made_of(_POLITE, "oh|um|uh")
 _ALL_NO = _made_of(_NO, _ASIDE)
 _ALL_CANCEL = _made_of(_CANCEL, f"no|{_ASIDE}")
 _FORBIDS = re.compile(
@@ -99,8 +100,9 @@ def is_about_the_gate(reply: str) -> bool:
 
 
 def is_qualified(reply: str) -> bool:
-    """Whether it has a word or a mark that could make a yes less than whole."""
-    return bool(_QUALIFIED.search(_spoken(reply)) or _DOUBTFUL.search(reply))
+    """Whether it is mere courtesy, or has a word or a mark that could weaken a yes."""
+    is_weakened = _QUALIFIED.search(_spoken(reply)) or _DOUBTFUL.search(reply)
+    return bool(is_weakened) or _whole(_ALL_POLITE, reply)
 
 
 def is_relative(reply: str) -> bool:

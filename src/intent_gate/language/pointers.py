@@ -13,7 +13,8 @@ _POINTS_BACK = re.compile(
 )
 _GOES_ON = re.compile(
     r"^(no|nope|actually|sorry)\b|\b(too|as well)$|"
-    r"\b(instead|rather|else|another|others?|alternatives?|same|again|(what|how) about)\b"
+    r"\b(instead|rather|else|another|others?|alternatives?|same|again|(what|how) about|"
+    r"change (it|that|to|of plans?)|changed my (mind|plans?)|that ('s|is) (wrong|not right))\b"
 )
 
 

@@ -42,6 +42,8 @@ def say(name: str, schema: Schema, value: Any, now: datetime) -> str:
         return "on" if value else "off"
     if isinstance(value, float):
         digits = Decimal(repr(value)).normalize()
+        if digits.as_tuple().exponent == -1 and role(name, schema) == "money":
+            return f"{digits:.2f}"
         return f"{digits:f}" if abs(digits.adjusted()) < 16 else repr(value)
     return "nothing" if value is None else str(value)
 

@@ -37,11 +37,15 @@ _STANDS_FOR = {"money": "money|funds", "person": "someone|somebody|contact|perso
 _STANDS_FOR |= {"to": "someone|somebody|contact|person", "place": "city|place|location"}
 _UNSPOKEN_NOUNS = re.compile(
     r"items?|contacts?|person|some\w+|money|funds|device|city|place|location|product|text|entity|user"
+    r"|pet|owner|patient|customer|client|guest|member|employee|student|colleague|friend"
 )
 _PHRASE_ENDS = r"(?=$|,| (?:to|from|in|into|on|off|at|for|of|with|as|and|by|out|up|back)\b)"
 _SWITCHES = re.compile(r"^(change|set|control|adjust|switch|turn|toggle) ")
 _SWITCH_LABELS = ("on", "enabled", "enable", "state", "active", "power")
 _LINKS = ("until", "since", "before", "after", "by", "via", "near", "at", "in", "on", "with")
+_LINKS += ("about",)
+_LENGTHS = ("duration", "time", "length", "period", "stay")
+_MOVES = re.compile(r"(arriv|leav|depart|return|expir)(e|es|s|ing)?")
 _OWN_PREPOSITION = re.compile(
     r"(?i)(at|on|in|for|by|from|until|before|after|every|this|next|last|today|tonight|tomorrow"
     r"|yesterday|now)\b"
@@ -150,7 +154,8 @@ def _woven(head: str, arguments: Sequence[_Argument]) -> tuple[str, set[str]]:
     for index, argument in enumerate(arguments):
         slot = f"{{{index}}}"
         is_plain = not isinstance(argument.value, bool | Mapping | None)
-        for weave in (_as_verb, _as_setting, _as_noun, _as_room) if is_plain else (_as_switch,):
+        plain = (_as_verb, _as_setting, _as_owner, _as_day, _as_noun, _as_room)
+        for weave in plain if is_plain else (_as_switch,):
             if (woven := weave(head, argument, slot)) != head:
                 head, values[str(index)] = woven, argument.said
                 break
@@ -191,6 +196,20 @@ def _as_setting(head: str, argument: _Argument, slot: str) -> str:
         rf"(set|change|adjust) ((?!of )[\w']+ )*{re.escape(argument.label)}", head
     )
     return f"{head} to {slot}" if is_set else head
+
+
+def _as_owner(head: str, argument: _Argument, slot: str) -> str:
+    """As in "record Biscuit's weight"."""
+    if not (isinstance(argument.value, str) and _UNSPOKEN_NOUNS.fullmatch(argument.label)):
+        return head
+    return re.sub(rf"\b(an?|the) {argument.label}(?=['’]s )", slot, head, count=1)
+
+
+def _as_day(head: str, argument: _Argument, slot: str) -> str:
+    """As in "show the agenda for tomorrow"."""
+    if argument.role != "day" or argument.label not in ("day", "date"):
+        return head
+    return re.sub(r"\bfor (a|one) (given )?(day|date)$", f"for {slot}", head)
 
 
 def _as_noun(head: str, argument: _Argument, slot: str) -> str:
@@ -237,6 +256,8 @@ def _appended(argument: _Argument, head: str) -> str:
         return counted
     if part in ("day", "time", "moment") and called.split()[0] in ("start", "from", "end", "until"):
         return f"{'from' if called.startswith(('start', 'from')) else 'until'} {said}"
+    if part in ("day", "time", "moment") and (moves := _MOVES.fullmatch(called)):
+        return f"{moves[1]}ing {_when(said, part, '')}"
     if part in ("day", "time", "moment") and role(argument.name, {}):
         return _when(said, part, head)
     if part == "room":
@@ -250,7 +271,7 @@ def _appended(argument: _Argument, head: str) -> str:
         return f"matching {said}"
     if part == "title" and not re.match(r"create|add|make|set|save|start|book|schedule", head):
         return f"for {said}"
-    if part in _PREPOSITIONS and (part != "duration" or called in ("duration", "time")):
+    if part in _PREPOSITIONS and (part != "duration" or called in _LENGTHS):
         return f"{_PREPOSITIONS[part]} {said}"
     if re.fullmatch("(from|to) (date|day|time)", called):
         return f"{called.split()[0]} {said}"
@@ -287,7 +308,8 @@ def _quantity(argument: _Argument) -> str | None:
         if called in ("from", "to"):
             return f"{called} {amount}"
         if called in ("", "duration", "amount"):
-            return f"{'for' if named.units[0].kind in ('time', 'money') else 'at'} {amount}"
+            is_spent = argument.role == "money" or named.units[0].kind in ("time", "money")
+            return f"{'for' if is_spent else 'at'} {amount}"
         return f"with the {called} {amount}"
     if counted := _counted(called):
         things = counted.removesuffix("s") if said == "1" else counted

@@ -1,7 +1,9 @@
 """Telling several requests in one utterance apart."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +13,8 @@ from intent_gate.reader.inputs import QUOTED_STYLE, Joint
 MIN_JOINT = 0.1
 """The reader's probability that a new request begins, below which no cut is tried."""
 SURE_JOINT = 0.7
+FULL_STOP = 0.15
+"""The least that the probability is taken to be where a new sentence begins."""
 MAX_CUTS = 12
 
 
@@ -37,7 +41,10 @@ def split(utterance: Utterance, chances: Callable[[str], np.ndarray]) -> list[st
 def _cuts(utterance: Utterance) -> Iterator[tuple[int, int, float]]:
     """Where one clause may end and the next begin, and the probability that it does."""
     tokens, joints = utterance.tokens, utterance.joints
-    firsts = joints[: len(tokens), Joint.FIRST]
+    firsts = joints[: len(tokens), Joint.FIRST].copy()
+    for index, (before, token) in enumerate(pairwise(tokens), 1):
+        if len(before.word) > 2 and re.match(r"[.?!;] ", utterance.text[before.end : token.start]):
+            firsts[index] = max(firsts[index], FULL_STOP)
     for index in range(1, len(tokens)):
         quoted = utterance.styles[index - 1 : index + 1, QUOTED_STYLE].all()
         is_peak = firsts[index] == firsts[max(index - 2, 1) : index + 2].max()

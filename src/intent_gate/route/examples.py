@@ -24,8 +24,12 @@ HALF_WEIGHT, BROAD_HALF_WEIGHT = 5, 60
 for talk or unsupported requests, which are far more varied."""
 CLASSIFIER_WEIGHT, READER_WEIGHT = 0.85, 0.3
 """The powers to which each one's probabilities are raised, for a label with very many examples."""
-ECHO = 12, 0.9
-"""What a label's log-odds gain when an utterance is one of its examples, and from what cosine."""
+ECHO = 12, 0.65
+"""What a label's log-odds gain when an utterance is one of its examples, and the cosine from which
+a like one gains some of that."""
+CROWDING = 2
+"""What the log-odds of an unsupported request lose, beside very many examples of them. Those are
+written to lie close to commands, as real ones seldom do."""
 MARGIN = 1.28
 """In standard errors: the share kept should reach `keep` nine times in ten."""
 
@@ -75,6 +79,7 @@ class Examples:
         learnt *= min(1, (weights @ chances) / (weights @ learnt + 1e-12))
         scores = (1 - (1 - READER_WEIGHT) * weights) * np.log(chances + 1e-9)
         scores += CLASSIFIER_WEIGHT * weights * np.log(learnt + 1e-9)
+        scores[1] -= CROWDING * weights[1]
         gain, floor = ECHO
         closest = np.maximum.reduceat(similarities, self._starts[self._taught])
         scores[self._taught] += gain * (np.maximum(closest - floor, 0) / (1 - floor)) ** 2

@@ -1,0 +1,13 @@
+# intent-gate bench benchmarks/models.yaml
+# The samples are sized for about half an hour on one core, once the models are prepared.
+
+models: [smollm2-135m, smollm2-360m, smollm2-1.7b, smollm3-3b]
+pipelines: [chat, gate]
+
+suites:
+  curated: {sample: 60}
+  decisions: {}
+
+seed: 0
+max_tokens: 96
+limits: {memory: 2GiB, p95: 3s}
