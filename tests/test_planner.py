@@ -101,6 +101,25 @@ def test_the_model_cannot_invent_a_value(gate, monkeypatch, asked):
     assert parameters["query"] in options
 
 
+def triangle_area(side1: float, side2: float, side3: float):
+    """Work out the area of a triangle from its three sides."""
+
+
+@pytest.mark.parametrize(
+    ("written", "is_taken"), [((7, 9, 5), True), ((7, 9, 6), False), ((7, 7, 7), False)]
+)
+def test_the_model_deals_out_only_the_numbers_that_were_said(
+    make_gate, monkeypatch, written, is_taken
+):
+    proposed = dict(zip(("side1", "side2", "side3"), written, strict=True))
+    monkeypatch.setattr("intent_gate.fill.numbers.SURE", 2)
+    monkeypatch.setattr("intent_gate.propose.doubts.Doubts.written", lambda *_: proposed)
+    gate = make_gate(model=SMALL, screen="light", catalog=[triangle_area])
+    ((_, parameters),) = steps(gate.plan("the area of a triangle with sides 5, 7 and 9"))
+    assert (parameters == proposed) == is_taken
+    assert set(parameters.values()) <= {5, 7, 9}
+
+
 def test_without_a_model_the_reader_plans_alone(make_gate):
     gate = make_gate(catalog=garden.ACTIONS, screen="light")
     assert steps(gate.plan("water the roses")) == [("water_bed", {"bed": "roses"})]

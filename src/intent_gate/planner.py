@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from intent_gate.catalog import Catalog
-from intent_gate.fill import Filler, Filling, steps
+from intent_gate.fill import Filler, Filling, numbers, steps
 from intent_gate.language.pointers import points_back
 from intent_gate.propose.doubts import Doubts
 from intent_gate.reader.inputs import Type
@@ -32,6 +32,9 @@ def plan(
         if doubts is None:
             heard.append(steps.hear(action, filling, route.follows, now))
             continue
+        if doubts.can_write and (unsure := numbers.in_doubt(filling)):
+            proposed = doubts.written(catalog[action], unsure, route.text)
+            filling = numbers.dealt(filling, proposed, now)
         step = steps.hear(action, _settled(action, filling, catalog, doubts), route.follows, now)
         wanted = [n for n in filling.to_write() if doubts.can_write and n not in step.carried]
         written = doubts.written(catalog[action], wanted, route.text) if wanted else {}

@@ -67,7 +67,7 @@ def test_traffic_is_learned_kept_private_and_can_be_rolled_back(fit, tmp_path):
 
 def test_rows_that_make_the_replay_worse_change_nothing(fit, tmp_path):
     run = fit(
-        rows(["what a week it was", "oh what a week", "ah, what a week", "well what a week"], BOIL)
+        rows([f"{word} what a week" for word in ("oh", "ah", "well", "so", "and", "wow")], BOIL)
     )
     assert (run.returncode, json.loads(run.stdout)["promoted"]) == (1, False)
     assert not (tmp_path / "catalog.learned.jsonl").exists()

@@ -17,6 +17,7 @@ def read(marked, about, whole=False):
     ("text", "about", "value"),
     [
         ("order [a] pizza", "count", 1),
+        ("heat it to [300 K]", "temperature1", 300),
         ("send [a] lot", "amount", None),
         ("send [twelve fifty] to Ines", "amount", 12.5),
         ("send [twelve] fifty to Ines", "amount", 12.5),

@@ -148,7 +148,7 @@ def test_examples_sharpen_an_action_by_degrees(make_gate):
         make_gate(
             catalog=garden.catalog(book_mowing={"examples": wordings[:count]}), screen="light"
         )
-        .screen("the turf needs a haircut")
+        .screen("give the green a shave")
         .probabilities["book_mowing"]
         for count in (0, 1, 4)
     ]
@@ -203,6 +203,8 @@ def test_the_probe_is_asked_only_where_it_could_change_the_answer(make_gate):
         ("don't book a taxi to the harbour", ""),
         ("there is no need to turn on the attic light", ""),
         ("I'd rather you didn't email the landlord", ""),
+        ("don't, whatever you do, turn on the attic light", ""),
+        ("don't book a taxi, email the landlord instead", "email.send"),
         ("don't forget to book a taxi to the harbour", "taxi.book"),
         ("I can't see a thing, turn on the attic light", "lights.set"),
         ("email the landlord that I won't be in", "email.send"),

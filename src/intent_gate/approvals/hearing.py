@@ -13,10 +13,12 @@ from intent_gate.fill import Filling, steps
 from intent_gate.fill.values import moment
 from intent_gate.frozen import thaw
 from intent_gate.language import assent
+from intent_gate.language.days import WEEKDAYS
 from intent_gate.language.measures import changes_unit
 from intent_gate.language.names import match_name
 from intent_gate.language.numbers import find_numbers
 from intent_gate.language.pointers import goes_on
+from intent_gate.language.roles import role
 from intent_gate.language.unclear import Unclear
 from intent_gate.language.units import unit_of
 from intent_gate.reader import Utterance
@@ -25,10 +27,11 @@ from intent_gate.records import Heard
 from intent_gate.route.follow_ups import OTHER_ACTION, in_context
 from intent_gate.text import has_run, name_words, words
 
-SURE_YES = 0.75
+SURE_YES = 0.7
 SURE_CHOICE = 0.9
 """To change an option that a reply does not name, as "make it so" might seem to."""
 SURE = 0.5
+_DAYS = {"today", "tomorrow", *(day.lower() for day in WEEKDAYS)}
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,7 @@ def hear(
         changes
         and replies[[Reply.VALUES, Reply.UNRELATED]].sum() >= 0.3
         and not _moves_an_amount(text, request, decision, components)
+        and not all(map(_drops_a_number, decision.steps, fillings))
     ):
         if len(changes) > 1:  # the step is the one that was asked about, or whose value is named
             changes = {i: n for i, n in changes.items() if _is_meant(decision.steps[i], n, text)}
@@ -144,6 +148,10 @@ def _is_given(name: str, step: Step, filling: Filling) -> bool:
         is_number = [(n.start, n.end) for n in find_numbers(phrase)] == [(0, len(phrase))]
         if is_number and not find_numbers(held):  # "seven" is no room
             return False
+        if phrase.lower() in _DAYS and role(name, field.schema) not in ("day", "moment"):
+            return False
+        if said.spans[0][0] == 0 and words(phrase)[:2] == ["change", "the"]:
+            return False
     is_ruled_out = "not" in before[-2:] and not has_run(before[-2:], ["but"])
     return field.type == Type.BOOLEAN or not is_ruled_out
 
@@ -200,6 +208,13 @@ def _moves_an_amount(
     )
     unitless = any(f.type in (Type.INTEGER, Type.NUMBER) and not unit_of(f.about) for f in fields)
     return assent.is_relative(text) or (unitless and changes_unit(request or "", text))
+
+
+def _drops_a_number(step: Step, filling: Filling) -> bool:
+    """ "The hall at seven" is not just the hall. A number that the step had may be taken back."""
+    used = " ; ".join([*map(filling.words, filling.said), *filling.unheeded, *filling.overruled])
+    known = {n.value for n in find_numbers(f"{used} ; {step.parameters}")}
+    return any(n.value not in {*known, 1} for n in find_numbers(filling.utterance.text))
 
 
 def _is_meant(step: Step, new: Heard, text: str) -> bool:

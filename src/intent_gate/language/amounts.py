@@ -176,10 +176,10 @@ def _in_unit(measure: Measure, text: str, wanted: Named | None, topic: str) -> F
     value, units = measure.value, measure.units
     if units == UNITS["percent"] and _SHARE.search(topic):
         return value / 100
-    if not units and wanted and text.endswith("k", 0, measure.end):
-        if wanted.units[0].name.startswith(("kilo", "kelvin")):  # a 5k run, or 310 K
+    if not units and text.endswith("k", 0, measure.end):  # a 5k run, or 310 K
+        if wanted.units[0].name.startswith(("kilo", "kelvin")) if wanted else "temp" in topic:
             return value / 1000
-        if wanted.units[0].kind == "temperature":
+        if wanted and wanted.units[0].kind == "temperature":
             value, units = value / 1000, UNITS["kelvin"]
     if not units:
         is_part = re.search(r"half|quarter|third|\d/\d", text[measure.start : measure.end])

@@ -42,8 +42,8 @@ _UNSPOKEN_NOUNS = re.compile(
 _PHRASE_ENDS = r"(?=$|,| (?:to|from|in|into|on|off|at|for|of|with|as|and|by|out|up|back)\b)"
 _SWITCHES = re.compile(r"^(change|set|control|adjust|switch|turn|toggle) ")
 _SWITCH_LABELS = ("on", "enabled", "enable", "state", "active", "power")
-_LINKS = ("until", "since", "before", "after", "by", "via", "near", "at", "in", "on", "with")
-_LINKS += ("about",)
+_LINKS = {"until", "since", "before", "after", "by", "via", "near", "at", "in", "on", "with"}
+_LINKS |= {"about"}
 _LENGTHS = ("duration", "time", "length", "period", "stay")
 _MOVES = re.compile(r"(arriv|leav|depart|return|expir)(e|es|s|ing)?")
 _OWN_PREPOSITION = re.compile(

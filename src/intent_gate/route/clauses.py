@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from intent_gate.language.assent import forbids
 from intent_gate.reader import Utterance
 from intent_gate.reader.inputs import QUOTED_STYLE, Joint
 
@@ -16,6 +17,13 @@ SURE_JOINT = 0.7
 FULL_STOP = 0.15
 """The least that the probability is taken to be where a new sentence begins."""
 MAX_CUTS = 12
+_IN_ITS_PLACE = re.compile(r"[,;.] (?:just|instead,?) ([^,;]+)$|[,;.] ([^,;]+) instead\W*$", re.I)
+
+
+def in_its_place(text: str) -> str | None:
+    """What follows a refusal such as "don't play anything, just dim the lights"."""
+    found = _IN_ITS_PLACE.search(text) if forbids(text) else None
+    return found and (found[1] or found[2])
 
 
 def split(utterance: Utterance, chances: Callable[[str], np.ndarray]) -> list[str]:

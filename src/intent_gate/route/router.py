@@ -76,6 +76,8 @@ class Router:
         utterance = self._reader.read(text)
         if self._is_foreign(utterance) and not self._was_taught(utterance):
             return Reading(Screening(abstain=False, reason="other_language"))
+        if utterance.kinds[Kind.WITHDRAWN] >= 0.5 and (wanted := clauses.in_its_place(text)):
+            return self.read(wanted, budget, last, whole)
         chances = self.chances(text)
         if last and (route := follow_up(utterance, chances, self.actions, last)):
             return self._request(chances, [route])
