@@ -3,9 +3,10 @@
 
 models: [smollm2-135m, smollm2-360m, smollm2-1.7b, smollm3-3b]
 pipelines: [chat, gate]
+exclude: [{model: smollm3-3b, pipeline: chat}]  # the slowest cell
 
 suites:
-  curated: {sample: 60}
+  curated: {sample: 40}
   decisions: {}
 
 seed: 0

@@ -52,13 +52,17 @@ def adds_nothing(route: Route, filler: Filler, now: datetime) -> bool:
 
 
 def are_one_request(routes: Sequence[Route], filler: Filler, now: datetime) -> bool:
-    """Whether clauses for one action add up to one step, because no two give the same parameter."""
+    """Whether clauses for one action add up to one step, because no two give the same parameter.
+    The items of a list may be spread over several."""
     (action, *others) = {route.candidates[0][0] for route in routes}
     if others:
         return False
     fillings = [filler.fill(action, route.text, now) for route in routes]
     given = Counter(
-        name for each in fillings for name in each.said if each.share(name) > SURE_VALUE
+        name
+        for each in fillings
+        for name in each.said
+        if each.share(name) > SURE_VALUE and not each.fields[name].item
     )
     return max(given.values(), default=1) == 1
 

@@ -23,6 +23,7 @@ def gate(make_gate, tmp_path):
         ("water the herbs for an hour and a half", ("herbs", timedelta(minutes=90))),
         ("please water the roses", ("roses", None)),
         ("order seeds for basil, kale and sweet peas", (["basil", "kale", "sweet peas"], None)),
+        ("order seeds: wild rocket, kale and leek", (["wild rocket", "kale", "leek"], None)),
         ("order leek seeds for delivery tomorrow", (["leek"], date(2027, 3, 25))),
         ("pay Ines twelve fifty", ("Ines Duarte", 12.5)),
         ("pay omar 1,250.50 euros", ("Omar Haddad", 1250.5)),

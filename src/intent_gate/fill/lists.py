@@ -10,9 +10,9 @@ from intent_gate.reader import Utterance
 from intent_gate.reader.inputs import COMMA_STYLE, Type
 
 JOINERS = frozenset({"and", "or", "plus", "&"})
+ARTICLES = frozenset({"a", "an", "the", "some"})
 IN_LIST, JOINED = 0.4, 0.1
-"""The probability of belonging to the list that a word needs: anywhere, and where "and" or a
-comma joins it to an item."""
+"""The probability of belonging to the list that a word needs: anywhere, and next to an item."""
 
 
 def item_spans(
@@ -31,7 +31,7 @@ def item_spans(
         if claimed[index - 2] and said[index - 1] in JOINERS:
             claimed[index] |= claims[index] > JOINED
     for index in reversed(range(len(said) - 1)):
-        if claimed[index + 1] and commas[index]:
+        if claimed[index + 1] and said[index] not in JOINERS and said[index] not in ARTICLES:
             claimed[index] |= claims[index] > JOINED
 
     chains: list[list[Span]] = []
