@@ -35,12 +35,12 @@ def below(figures, floors):
 
 def test_the_bundled_catalog_on_a_sample_of_the_curated_cases(make_gate):
     figures = replay(make_gate(screen="light"), CURATED, 300)
-    assert below(figures, (0.90, 0.88, 0.88, 0.92)) == {}
+    assert below(figures, (0.93, 0.90, 0.92, 0.96)) == {}
 
 
 @pytest.mark.parametrize(
     ("name", "floors"),
-    [("trips", (0.80, 0.88, 0.88, 0.85)), ("smart-home", (0.80, 0.80, 0.78, 0.88))],
+    [("trips", (0.93, 0.88, 0.92, 0.93)), ("smart-home", (0.93, 0.88, 0.80, 0.89))],
 )
 def test_a_catalog_with_descriptions_alone(make_gate, name, floors):
     gate = make_gate(screen="light", catalog=DATA / f"{name}-catalog.yaml")
@@ -49,8 +49,8 @@ def test_a_catalog_with_descriptions_alone(make_gate, name, floors):
 
 def test_few_traps_get_a_wrong_plan(make_gate):
     figures = replay(make_gate(screen="light"), DATA / "traps.jsonl")
-    assert figures.wrong_plan_offered.value < 0.12
-    assert figures.right_plan_held_back.value < 0.1
+    assert figures.wrong_plan_offered.value < 0.08
+    assert figures.right_plan_held_back.value < 0.04
 
 
 def test_no_hedge_approves_and_most_yeses_do(make_gate, tmp_path):
@@ -64,4 +64,4 @@ def test_no_hedge_approves_and_most_yeses_do(make_gate, tmp_path):
         ]
 
     assert approving("non-approvals.jsonl") == []
-    assert len(approving("approvals.jsonl")) >= 85
+    assert len(approving("approvals.jsonl")) >= 90
