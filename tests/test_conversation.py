@@ -159,3 +159,29 @@ def test_a_reply_grants_a_standing_approval_where_the_policy_permits(
         True,
     )
     assert result(say("yes")) == ("Ines Duarte", 20)
+
+
+def test_a_request_that_another_must_approve_outlasts_talk(open_gate, write):
+    rule = "{id: two, when: {action: pay_gardener}, approvers: {not_asker: true}}"
+    policy = f"{{version: 1, defaults: {{cognitive.intent: confirm}}, rules: [{rule}]}}"
+    gate = open_gate(policy=write("policy.yaml", policy))
+    asked, refused, _ = (
+        gate.converse(text, session="shed", by="ben")
+        for text in ("pay Ines 18 euros", "yes", "I had a long day")
+    )
+    assert refused.message.endswith("It waits for someone who may.")
+    assert gate.approve(asked.decision.id, by="ana").state == "approved"
+
+
+def test_what_cannot_be_done_is_said_before_a_missing_value_is_asked_for(gate):
+    exchange = talk(gate, "pay Ines every month")
+    assert exchange.message == "I can't do the part: every month. How much?"
+
+
+def test_all_of_them_is_no_value(open_gate):
+    def renew_loan(title: str):
+        """Renew a borrowed book."""
+
+    gate = open_gate(catalog=[renew_loan])
+    assert steps(talk(gate, "renew a book", "all of them").decision) == [("renew_loan", {})]
+    assert steps(gate.plan("renew Emma")) == [("renew_loan", {"title": "Emma"})]

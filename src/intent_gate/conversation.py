@@ -14,7 +14,7 @@ from intent_gate.approvals import execution
 from intent_gate.approvals.arguments import label
 from intent_gate.approvals.handlers import Handlers
 from intent_gate.approvals.intake import Intake
-from intent_gate.approvals.records import WAITING, Outcome
+from intent_gate.approvals.records import WAITING, Outcome, Ticket
 from intent_gate.approvals.revision import Reviser
 from intent_gate.approvals.workers import Workers
 from intent_gate.decision import Decision, Record
@@ -102,11 +102,15 @@ class Turn:
         if asked and (exchange := self._answer(asked[-1].decision)):
             return exchange
         decision = self._intake.decide(self._request, Run.plan, "plan", self._session, None)
-        is_for_another = asked and asked[-1].state == "pending" and not self._may_approve
-        if asked and decision.expires_at is None and not is_for_another:
+        if asked and decision.expires_at is None and not self._is_for_another(asked[-1]):
             # A question is open for one turn, so that a later yes cannot land on a forgotten one.
             self._tickets.move_on(self._session, decision.id)
         return self._present(decision)
+
+    def _is_for_another(self, asked: Ticket) -> bool:
+        if not self._may_approve:
+            return asked.state == "pending"
+        return self._tickets.is_for_another(asked.decision.id, self._request.by)
 
     def _answer(self, asked: Decision) -> Exchange | None:
         text, by = self._request.text or "", self._request.by
@@ -115,7 +119,10 @@ class Turn:
         except StandingNotPermitted as refusal:
             again = f"{refusal.sentence} {self._say(asked)}"
             return Exchange(message=again, decision=asked, expects_reply=True)
-        except TicketError as refusal:  # it has just ended, or is not this person's to approve
+        except NotPermitted as refusal:
+            waits = f"{refusal.sentence} It waits for someone who may."
+            return Exchange(message=waits, decision=asked)
+        except TicketError as refusal:  # it has just ended
             return Exchange(message=_refusal(refusal), decision=asked)
         match answer.kind:
             case "approved":

@@ -31,13 +31,14 @@ def question(decision: Decision, catalog: Catalog, now: datetime) -> str:
         denied = next(step for step in steps if step.verdict == "deny")
         own = f"I'm not allowed to {phrase(denied, catalog, now)}."
         return own if decision.message == written else decision.message
+    parts = printable(listed(decision.unheeded))
+    warning = parts and f"I can't do the part: {parts}. "
     if incomplete := next((step for step in steps if step.missing), None):
-        return _ask(incomplete, catalog, now, among_others=len(steps) > 1)
+        return warning + _ask(incomplete, catalog, now, among_others=len(steps) > 1)
 
     plan = _plan(steps, catalog, now)
-    if decision.unheeded:
-        parts = printable(listed(decision.unheeded))
-        return f"I can't do the part: {parts}. {_capital(plan)} anyway?"
+    if warning:
+        return f"{warning}{_capital(plan)} anyway?"
     if decision.verdict == "clarify":
         return decision.message
     rule = decision.message.removesuffix(written) if decision.message.endswith(written) else ""

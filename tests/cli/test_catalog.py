@@ -54,6 +54,7 @@ def test_it_shows_what_is_confused_and_what_would_help_most(cli, config):
     pairs = {frozenset((each["action"], each["mistaken_for"])) for each in found["confusions"]}
     assert pairs == {frozenset(("delete_note", "remove_note"))}
     assert found["advice"][0].startswith("Describe `zq`")
-    assert "get_weather" not in " ".join(found["advice"])
+    assert "get_weather" not in " ".join(found["advice"][:-1])
+    assert found["advice"][-1].startswith("Give examples for ")
     shown = cli("catalog", "-c", config("my_tools:ACTIONS")).stdout
     assert all(advice in shown for advice in found["advice"])

@@ -57,6 +57,12 @@ def test_questions_are_answered_and_the_steps_really_run(chat, folder):
     assert (folder / "todo.txt").read_text() == "eggs\n"
 
 
+def test_the_speaker_can_be_named(chat, folder):
+    chat(["add milk", "yes"], "--handlers", "handlers:HANDLERS", "--by", "ana")
+    with scripted(folder / "gate.yaml") as gate:
+        assert [ticket.by for ticket in gate.tickets(["done"])] == ["ana"]
+
+
 @pytest.mark.parametrize("name", ["LISTED", "CATALOG"])
 def test_handlers_may_be_whatever_the_catalog_key_names(chat, write, monkeypatch, name):
     monkeypatch.setitem(SCRIPT, "ring", calls(("ring", {})))

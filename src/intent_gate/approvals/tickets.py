@@ -17,7 +17,7 @@ from intent_gate.approvals.snapshot import NO_TICKET, Snapshot, Stored, unknown
 from intent_gate.approvals.standing import StandingApprovals, longest_life
 from intent_gate.components import Components
 from intent_gate.decision import Condition, Decision, Step
-from intent_gate.errors import StoreError, TicketError, UsageError
+from intent_gate.errors import NotPermitted, StoreError, TicketError, UsageError
 from intent_gate.records import Trace
 from intent_gate.store.database import Database
 from intent_gate.store.journal import Journal
@@ -167,16 +167,24 @@ class Tickets:
         by, seconds = label("by", by), None if standing is None else life(standing)
         with self.ledger() as ledger:
             stored = ledger.load(ticket_id, ("pending", "allowed", "approved"))
-            policy = self._policy.current
-            for terms in policy.terms(stored.plan()):
-                if refusal := terms.refusal(by, stored.askers):
-                    raise refusal
+            if refusal := self.objection(stored, by):
+                raise refusal
             if standing is not None:
-                self.standing.grant(ledger, stored, policy, by, seconds)
+                self.standing.grant(ledger, stored, self._policy.current, by, seconds)
             if stored.row.state != "approved":  # a repeated yes changes nothing
                 ledger.change(ticket_id, state="approved", answered_by=by)
                 ledger.log(ticket_id, "approved", by)
             return ledger.load(ticket_id).ticket()
+
+    def objection(self, stored: Stored, by: str | None) -> NotPermitted | None:
+        """Why the policy does not let this person approve the ticket, if it does not."""
+        every = self._policy.current.terms(stored.plan())
+        return next(filter(None, (terms.refusal(by, stored.askers) for terms in every)), None)
+
+    def is_for_another(self, ticket_id: str, by: str | None) -> bool:
+        with self.snapshot() as snapshot:
+            stored = snapshot.load(ticket_id)
+        return stored.state == "pending" and self.objection(stored, by) is not None
 
     def standing_approvals(self, person: str | None) -> list[StandingApproval]:
         with self.snapshot() as snapshot:

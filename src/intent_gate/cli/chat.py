@@ -33,6 +33,7 @@ def chat(
     ] = None,
     context: ContextOption = "{}",
     config: ConfigOption = None,
+    by: Annotated[str | None, typer.Option(help="Who is speaking, for rules on approvers.")] = None,
 ) -> None:
     """Talk to the gate, see each verdict, and answer its questions."""
     known = parse_context(context)
@@ -56,7 +57,7 @@ def chat(
                 running = rehearsal if real is None else real
                 _show(
                     gate.converse(
-                        line, session=session, by=session, context=known, handlers=running
+                        line, session=session, by=by or session, context=known, handlers=running
                     )
                 )
             except GateError as error:

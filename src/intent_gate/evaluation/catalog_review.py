@@ -8,6 +8,7 @@ import numpy as np
 from intent_gate.components import Components
 from intent_gate.decision import Record
 from intent_gate.fill.fields import Field
+from intent_gate.language.saying import listed
 from intent_gate.propose.json_plan import bare_request
 from intent_gate.reader.inputs import Type
 from intent_gate.text import spoken_name
@@ -16,7 +17,7 @@ MIN_CONFUSION = 0.1
 """The share of one action's trial requests that another must draw to be listed."""
 MIN_RECOGNISED = 0.7
 ENOUGH_EXAMPLES = 5
-_MAX_TRIALS = 12
+_MAX_TRIALS, _MAX_NAMED = 12, 5
 
 
 class ActionReview(Record):
@@ -70,6 +71,9 @@ def review(components: Components) -> CatalogReview:
         actions.append(found)
         confusions += rivals
         advice += _advice(found, rivals, list(fields.values()), components.model is not None)
+    if untried := [f"`{action.name}`" for action in actions if not action.examples]:
+        which = listed(untried) if len(untried) <= _MAX_NAMED else f"{len(untried)} actions"
+        advice.append((0, f"Give examples for {which}, which were tried only by name."))
     return CatalogReview(
         actions=tuple(actions),
         confusions=tuple(sorted(confusions, key=lambda each: -each.share)),

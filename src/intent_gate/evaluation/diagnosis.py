@@ -26,7 +26,7 @@ MIN_COMPARED = 0.8
 MIN_FALL = 0.01
 MIN_SLICE_FALL = 0.1
 """Among dozens of slices some always dip, so a slice must fall further than a whole figure."""
-MIN_SLOWDOWN = {"median": (1.5, 20), "p95": (2, 100)}
+MIN_SLOWDOWN = {"median": (1.5, 50), "p95": (2, 100)}
 """By what factor, and by how many milliseconds. Less than that, a busy machine explains."""
 
 _KINDS = {ACTION: "commands", NO_ACTION: "cases that ask for nothing"}

@@ -55,7 +55,7 @@ _FORBIDS = re.compile(
 )
 _ABOUT_THE_GATE = _made_of(
     "help(?: me)?|(?:go )?back|undo|repeat(?: that)?|pardon|what|huh|hm+|say that again|come again|"
-    "(?:hold|hang) on|(?:a|one) (?:moment|minute|second|sec)",
+    "let me (?:check|look|see|think)|(?:hold|hang) on|(?:a|one) (?:moment|minute|second|sec)",
     _ASIDE,
 )
 _STANDING = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 _POINTER = re.compile(
     "it|this|that|these|those|them|him|her|ones?|other|thing|some(thing|one|body|where)?|t?here|"
-    "the|an?|my"
+    "the|an?|my|all|both|each|of"
 )
 _POINTS_BACK = re.compile(
     r"(?<!\bin) (it|that|this|these|those|them|him|her|there)( ones?)?"

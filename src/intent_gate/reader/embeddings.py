@@ -22,7 +22,7 @@ def embed(
     for index, text in enumerate(texts):
         key = digest(text)
         shards[f"vectors-{networks}-{key[0]}"].append((index, key))
-    vectors, done = np.empty((len(texts), WIDTH), np.float32), 0
+    vectors, done, is_slow = np.empty((len(texts), WIDTH), np.float32), 0, False
     for shard, members in shards.items():
         stored = cache.get(shard)
         known = dict(zip(stored["keys"].tolist(), stored["vectors"], strict=True)) if stored else {}
@@ -35,5 +35,7 @@ def embed(
             cache.put(
                 shard, {"keys": np.array(list(known)), "vectors": np.stack([*known.values()])}
             )
-        progress("reading examples", done := done + len(members), len(texts))
+        done, is_slow = done + len(members), is_slow or len(known) > before
+        if is_slow:
+            progress("reading examples", done, len(texts))
     return vectors
