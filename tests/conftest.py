@@ -4,6 +4,14 @@ import sys
 from urllib.parse import urlsplit
 
 import pytest
+import structlog
+
+
+@pytest.fixture(autouse=True)
+def unconfigured_logging():
+    """Capturing logs, and the commands that keep running, configure structlog for the process."""
+    yield
+    structlog.reset_defaults()
 
 
 @pytest.fixture(autouse=True)

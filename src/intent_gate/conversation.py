@@ -120,8 +120,8 @@ class Turn:
             again = f"{refusal.sentence} {self._say(asked)}"
             return Exchange(message=again, decision=asked, expects_reply=True)
         except NotPermitted as refusal:
-            waits = f"{refusal.sentence} It waits for someone who may."
-            return Exchange(message=waits, decision=asked)
+            waits = " It waits for someone who may." if self._may_approve else ""
+            return Exchange(message=refusal.sentence + waits, decision=asked)
         except TicketError as refusal:  # it has just ended
             return Exchange(message=_refusal(refusal), decision=asked)
         match answer.kind:

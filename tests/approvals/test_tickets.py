@@ -194,6 +194,7 @@ def test_old_tickets_and_spent_uses_are_pruned_and_live_ones_spared(
     wait(gate, 7200)
     later = make_gate(**keys, approvals={"retention": "1h"})
     assert later.pending() == [live]
+    later.approve(live.id)  # a read prunes only if the journal's thread is not writing just then
     with later.database.read() as connection:
         assert connection.scalars(select(tickets.c.id)).all() == [live.id]
         assert connection.scalar(select(func.count()).select_from(uses)) == 1
