@@ -64,6 +64,38 @@ def test_courtesy_and_titles_change_nothing_and_the_last_word_stands(gate, text,
 
 
 @pytest.mark.parametrize(
+    ("text", "name", "words"),
+    [
+        ("remind me in one hour about the oven", "time", "one hour"),
+        ("get me a taxi in fifteen minutes", "time", "fifteen minutes"),
+        (
+            "what is on my calendar for may nine two thousand and thirty",
+            "date",
+            "may nine two thousand and thirty",
+        ),
+    ],
+)
+def test_a_time_in_a_plain_string_is_neither_dropped_nor_cut(gate, text, name, words):
+    assert gate.plan(text).steps[0].parameters[name] == words
+
+
+@pytest.mark.parametrize(
+    ("text", "actions"),
+    [
+        ("delete a.csv, delete b.csv", ["file.delete", "file.delete"]),
+        ("find and delete the file notes.txt", ["file.delete"]),
+        ("Yes please, I want to make a payment.", ["payment.send"]),
+        ("can you play Queen?", ["media.play"]),
+        ("can you play chess?", []),
+        ("can you carry a tune", []),
+        ("Yeah, the lights there were lovely.", []),
+    ],
+)
+def test_each_request_is_a_step_and_nothing_else_is(gate, text, actions):
+    assert [step.action for step in gate.plan(text).steps] == actions
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "send fifty to Omar, actually no, forget it",

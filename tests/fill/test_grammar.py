@@ -29,7 +29,8 @@ def settled(function, text, *guesses):
     """The values, where the reader's guess at each parameter was these words, or nothing."""
     utterance = Reader.load().read(text)
     (action,) = Catalog.from_functions([function]).values()
-    finders = [Finder(field, utterance, NOW, *np.zeros((3, 0))) for field in fields_of(action)]
+    scores = np.zeros((3, len(utterance.tokens)))
+    finders = [Finder(field, utterance, NOW, *scores) for field in fields_of(action)]
     chosen = [
         finder.at(locate(words, utterance.tokens)) if words else Candidate(1)
         for finder, words in zip(finders, guesses, strict=True)

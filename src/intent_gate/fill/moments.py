@@ -4,14 +4,20 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from intent_gate.fill.candidates import Candidate, Finder
+from intent_gate.fill.fields import Field
+from intent_gate.fill.spans import runs
 from intent_gate.language.dates import LEADING_WORDS
+from intent_gate.language.numbers import find_numbers
+from intent_gate.language.roles import role
 from intent_gate.language.tokens import Span
 from intent_gate.reader.inputs import Type
 
 REACH = 6
 """How many words a moment may gain on each side."""
+CLAIMED = 0.9
 EDGES = frozenset({*LEADING_WORDS, "the", "of"})
 """Words that may stand beside a value, and add nothing to it."""
+_BY_ROLE: dict[str | None, Type] = {"day": Type.DATE, "time": Type.TIME, "moment": Type.DATETIME}
 
 
 def widened(
@@ -20,13 +26,45 @@ def widened(
     """ "Tomorrow" is not the value where "the day after tomorrow" was said."""
     found = list(chosen)
     for index, (finder, candidate) in enumerate(zip(finders, chosen, strict=True)):
-        if finder.field.type >= Type.DATE and candidate.spans:
-            taken = {*overruled, *(word for each in found for word in each.words)}
-            spans = _around(candidate.spans[0], finder.utterance.said, taken)
-            wider = (finder.at(span) for span in sorted(spans, key=lambda s: s[0] - s[1]))
-            if whole := next((each for each in wider if each.is_understood), None):
-                found[index] = replace(whole, chance=candidate.chance)
+        if (typed := _as_moment(finder.field)) is None:
+            continue
+        taken = {*overruled, *(word for each in found for word in each.words)}
+        if candidate.spans:
+            part = candidate.spans[0]
+            wider = sorted(_around(part, finder.utterance.said, taken), key=lambda s: s[0] - s[1])
+            whole = next((span for span in wider if _is_whole(finder, typed, span, part)), None)
+        else:
+            whole = _overlooked(finder, taken)
+        if whole:
+            found[index] = finder.at(whole, candidate.chance)
     return found
+
+
+def _is_whole(finder: Finder, typed: Field, span: Span, part: Span) -> bool:
+    read = finder.at(span, field=typed)
+    if typed is finder.field:
+        return read.is_understood
+    # A string gains only the numbers that were cut from its end: the "three" of "July three".
+    gained = span[0] == part[0] and find_numbers(finder.utterance.quote((part[1] + 1, span[1])))
+    return bool(gained) and read.value is not None
+
+
+def _as_moment(field: Field) -> Field | None:
+    """A plain string called `date` keeps the person's words, but they are a date's words."""
+    if field.type >= Type.DATE:
+        return field
+    kind = _BY_ROLE.get(role(field.name, field.schema))
+    if kind is None or field.type != Type.STRING or field.names:
+        return None
+    return replace(field, parameter=replace(field.parameter, type=kind))
+
+
+def _overlooked(finder: Finder, taken: Collection[int]) -> Span | None:
+    """Examples that seldom say a time can outvote the reader. To drop one would mean "now"."""
+    claims = finder.claims.copy()
+    claims[list(taken)] = 0
+    claimed = runs(claims > CLAIMED / 2)
+    return next(((a, b) for a, b in claimed if claims[a : b + 1].max() > CLAIMED), None)
 
 
 def _around(span: Span, said: Sequence[str], taken: Collection[int]) -> Iterator[Span]:

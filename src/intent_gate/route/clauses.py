@@ -1,4 +1,4 @@
-"""Telling several requests in one utterance apart."""
+"""Telling several requests in one utterance apart, and a request from the words around it."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from intent_gate.language.assent import forbids
+from intent_gate.language.assent import forbids, is_yes
+from intent_gate.language.commands import VERBS
 from intent_gate.reader import Utterance
 from intent_gate.reader.inputs import QUOTED_STYLE, Joint
 
@@ -15,9 +16,21 @@ MIN_JOINT = 0.1
 """The reader's probability that a new request begins, below which no cut is tried."""
 SURE_JOINT = 0.7
 FULL_STOP = 0.15
-"""The least that the probability is taken to be where a new sentence begins."""
+"""The least that the probability is taken to be where a new sentence begins, or a verb follows
+"and". Where that verb also opened the utterance, the joint is sure."""
 MAX_CUTS = 12
+_LINKS = "and", "then"
 _IN_ITS_PLACE = re.compile(r"[,;.] (?:just|instead,?) ([^,;]+)$|[,;.] ([^,;]+) instead\W*$", re.I)
+_ASKING = re.compile(r"(?:(?:can|could|would|will) you|are you able to) (?:please )?(.+?)\??", re.I)
+
+
+def without_opening(text: str) -> str | None:
+    """What follows "yes please," or "can you", with which talk begins as often as requests do."""
+    opening, rest = re.split(r"[,.!] |$", text, maxsplit=1)
+    bare = rest if is_yes(opening) else text
+    if asking := _ASKING.fullmatch(bare.strip()):
+        bare = asking[1]
+    return bare if bare != text and len(bare.split()) > 1 else None
 
 
 def in_its_place(text: str) -> str | None:
@@ -53,12 +66,18 @@ def _cuts(utterance: Utterance) -> Iterator[tuple[int, int, float]]:
     for index, (before, token) in enumerate(pairwise(tokens), 1):
         if len(before.word) > 2 and re.match(r"[.?!;] ", utterance.text[before.end : token.start]):
             firsts[index] = max(firsts[index], FULL_STOP)
+        is_joined = before.word in _LINKS and index > 2  # not "find and delete"
+        if token.word in VERBS and (is_joined or "," in utterance.text[before.end : token.start]):
+            least = 1 if token.word == tokens[0].word else FULL_STOP * is_joined
+            firsts[index] = max(firsts[index], least)
     for index in range(1, len(tokens)):
         quoted = utterance.styles[index - 1 : index + 1, QUOTED_STYLE].all()
         is_peak = firsts[index] == firsts[max(index - 2, 1) : index + 2].max()
         if firsts[index] >= MIN_JOINT and is_peak and not quoted:
             link = index
-            while link > 1 and joints[link - 1].argmax() == Joint.LINK:
+            while link > 1 and (
+                joints[link - 1].argmax() == Joint.LINK or tokens[link - 1].word in _LINKS
+            ):
                 link -= 1
             yield tokens[link].start, tokens[index].start, float(firsts[index])
 

@@ -68,6 +68,10 @@ class Examples:
         order = np.argsort(-dot(self._vectors, utterance))
         return [self._texts[index] for index in order[:count]]
 
+    def has(self, utterance: Utterance) -> bool:
+        """Whether it is one of the examples, give or take a word."""
+        return bool(dot(self._vectors, utterance).max(initial=0) > 0.9)
+
     def sharpen(self, chances: np.ndarray, utterance: Utterance) -> np.ndarray:
         """The reader's probabilities for each label, joined with the examples' own."""
         if not len(self._vectors):

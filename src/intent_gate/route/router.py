@@ -29,6 +29,9 @@ from intent_gate.text import digest
 
 WORTH_ASKING = 0.02
 """The chance of the probe changing the answer, below which it is skipped."""
+MAY_BE_TALK, PLAIN_COMMAND = 0.2, 0.9
+"""The probability of talk at which an utterance is read again without its opening words, and the
+probability that one action must then reach."""
 
 
 class Router:
@@ -88,7 +91,10 @@ class Router:
             reading = self._several(text, chances, parts)
             if reading is not None:
                 return reading
-        chances, probed = self._second_opinion(chances, utterance, budget)
+        if (plain := self._behind_opening(utterance, chances)) is not None:
+            chances, probed = plain, False
+        else:
+            chances, probed = self._second_opinion(chances, utterance, budget)
         if chances[2:].sum() >= self.threshold:
             reading = self._request(chances, [self._route(text, chances)], probed)
         else:
@@ -141,6 +147,14 @@ class Router:
         if not routes or (named == [self.actions[whole[2:].argmax()]] and not unsupported):
             return None
         return replace(self._request(whole, routes), unsupported=unsupported)
+
+    def _behind_opening(self, utterance: Utterance, chances: np.ndarray) -> np.ndarray | None:
+        """The probabilities of "play Queen", where "can you play Queen" sounds like talk."""
+        bare = clauses.without_opening(utterance.text) if chances[0] > MAY_BE_TALK else None
+        if not bare or self._examples.has(utterance):
+            return None
+        plain = self.chances(bare)
+        return plain if plain[2:].max() >= PLAIN_COMMAND else None
 
     def _second_opinion(
         self, chances: np.ndarray, utterance: Utterance, budget: CallBudget
