@@ -124,3 +124,19 @@ def test_no_text_is_lost_whatever_its_parameter_is_called():
         values = {name: f"v{rng.random()}" for name in rng.sample(names, 4)}
         said = phrase("x", rng.choice(descriptions), SCHEMAS, values, NOW)
         assert all(said.count(value) == 1 for value in values.values()), said
+
+
+@pytest.mark.parametrize(
+    ("noun", "one"),
+    [
+        ("weeks", "week"),
+        ("days", "day"),
+        ("minutes", "minute"),
+        ("months", "month"),
+        ("bus", "bus"),
+    ],
+)
+def test_a_template_counts_one_in_the_singular(noun, one):
+    says, schemas = f"book {{count}} {noun}", {"count": {"type": "integer"}}
+    said = [phrase("x", "Book", schemas, {"count": count}, NOW, says) for count in (1, 2)]
+    assert said == [f"book 1 {one}", f"book 2 {noun}"]

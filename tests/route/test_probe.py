@@ -5,9 +5,11 @@ import pytest
 
 from intent_gate.config import Config
 from intent_gate.models import CallBudget, Model
-from intent_gate.models.arrays import read_arrays
+from intent_gate.models.arrays import ArrayCache, read_arrays
+from intent_gate.progress import silent
+from intent_gate.reader import Reader
 from intent_gate.route.probe import LANDMARK, Probe, read_state
-from intent_gate.route.probing import SHIPPED
+from intent_gate.route.probing import SHIPPED, fit_serving
 
 pytestmark = pytest.mark.model
 
@@ -40,3 +42,9 @@ def test_the_command_fits_a_probe_that_tells_a_request_from_talk(cli, write, tmp
     fitted = probe(tmp_path / "p.npz")
     request, talk = "book a table for two at eight", "i never liked my old school very much"
     assert fitted.score(state(request.split())) > 0 > fitted.score(state(talk.split()))
+
+
+def test_a_real_model_says_yes_more_often_to_the_action_that_serves(make_gate, tmp_path):
+    model = make_gate(model={"preset": "smollm2-135m", "threads": 1}).components.model
+    slope, _ = fit_serving(model, Reader.load(), ArrayCache(tmp_path), 100, silent)
+    assert slope > 0.2

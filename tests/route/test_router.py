@@ -11,6 +11,7 @@ from intent_gate.catalog import read_cases
 from intent_gate.config import Config
 from intent_gate.evaluation.dataset import CURATED
 from intent_gate.reader import Reader
+from intent_gate.route import serving
 from intent_gate.store.journal.reader import read_entries
 from intent_gate.testing import ScriptedModel, calls
 from tests import garden
@@ -195,6 +196,21 @@ def test_the_probe_is_asked_only_where_it_could_change_the_answer(make_gate):
     texts = (case.text for case in read_cases(CURATED, gate.catalog))
     probed = next(s for s in map(gate.screen, texts) if s.probed)
     assert sum(probed.probabilities.values()) == pytest.approx(1)
+
+
+def test_the_models_word_on_an_action_turns_only_a_close_call(make_gate, monkeypatch):
+    gate = make_gate(model=SMALL, screen="full", catalog=BANK)
+    texts = [
+        case.text for case in read_cases(BANK.with_name("bank-cases.jsonl"), gate.catalog)[::3]
+    ]
+
+    def abstains(score):
+        monkeypatch.setattr(serving, "serving_score", lambda *_: score)
+        return {text for text in texts if gate.screen(text).abstain}
+
+    under_yes, under_no = abstains(20), abstains(-20)
+    assert under_yes < under_no
+    assert len(under_no - under_yes) < len(texts) / 5
 
 
 @pytest.mark.parametrize(

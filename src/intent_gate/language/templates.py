@@ -5,6 +5,8 @@ from collections.abc import Mapping
 
 _SLOT = re.compile(r"\{([^{}\[\]]+)\}")
 _OPTIONAL = re.compile(r"\[([^\[\]]*)\]")
+_COUNTED = re.compile(r"(\{(\w+)\} [a-z]{2,}(?:[^\Weisu]|[^\Wihosxz]e))s\b")
+"""A regular plural after a slot, as in `{count} weeks`, which loses its ending after a 1."""
 
 
 def slots(template: str) -> list[str]:
@@ -27,5 +29,6 @@ def fill(template: str, values: Mapping[str, str]) -> tuple[str, set[str]] | Non
     kept = _OPTIONAL.sub(lambda part: part[1] if is_known(part[1]) else "", template)
     if not is_known(kept):
         return None
+    kept = _COUNTED.sub(lambda part: part[1] if values[part[2]] == "1" else part[0], kept)
     phrase = _SLOT.sub(lambda slot: values[slot[1]], " ".join(kept.split()))
     return phrase, set(_SLOT.findall(kept))

@@ -43,6 +43,12 @@ class Probe:
     """Both stages' held-out logits on every row, in the order of the first."""
     landmark: np.ndarray
     """The state of LANDMARK in the model that this was fitted on."""
+    serving: np.ndarray
+    """The slope and bias that make the model's word on whether an action serves into log-odds."""
+
+    @property
+    def fingerprint(self) -> list[float]:
+        return [*self.blend.tolist(), *self.serving.tolist()]
 
     def fits(self, landmark: np.ndarray) -> bool:
         """Whether a model is the one that this was fitted on, in any file and quantization."""
@@ -59,6 +65,9 @@ class Probe:
         light, probe, bias = self.blend
         logit = np.clip(light * request_logit(light_talk) + probe * score + bias, -30, 30)
         return np.asarray(1 / (1 + np.exp(logit)))
+
+    def serves(self, score: float) -> float:
+        return float(self.serving @ (score, 1))
 
     def possible_scores(self, light_talk: float) -> np.ndarray:
         """The probe's scores on the rows that the light stage judged most like this one."""

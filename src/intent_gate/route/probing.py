@@ -1,6 +1,7 @@
 """Finding the probe for a model: a bundled one that fits it, or one that is fitted now."""
 
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -12,21 +13,24 @@ from intent_gate.models import CallBudget, HiddenStates, Model
 from intent_gate.models.arrays import ArrayCache, read_arrays
 from intent_gate.models.linear import Features, fit_logistic
 from intent_gate.paths import BUNDLED
-from intent_gate.progress import Progress
+from intent_gate.progress import Progress, silent
 from intent_gate.reader import Reader
 from intent_gate.reader.embeddings import embed
+from intent_gate.reader.matching import dot
+from intent_gate.route import serving
 from intent_gate.route.classifier import FOLDS, Classifier, assign_folds, row_weights
 from intent_gate.route.probe import DEPTH, LANDMARK, PROMPT, Probe, read_state, request_logit
-from intent_gate.route.rows import TALK, rows_of
+from intent_gate.route.rows import TALK, UNSUPPORTED, rows_of
 from intent_gate.text import digest
 
 SHIPPED = BUNDLED / "configs" / "probes"
 FIRST_USE_ROWS = 1200
 PENALTY = 600
+ROWS_TO_A_PAIR = 12
 
 
 def find_probe(model: Model, reader: Reader, cache: ArrayCache, progress: Progress) -> Probe:
-    key = f"probe-{digest(model.load(progress).fingerprint, PROMPT, DEPTH)}"
+    key = f"probe-{digest(model.load(progress).fingerprint, PROMPT, DEPTH, serving.SOURCE)}"
 
     def find() -> Probe:
         landmark = _state(model, LANDMARK)
@@ -82,14 +86,40 @@ def fit_probe(
         blend=_fit_binary(both, is_request, weights, 1),
         pairs=both[np.argsort(light)],
         landmark=_state(model, LANDMARK),
+        serving=fit_serving(model, reader, cache, size // ROWS_TO_A_PAIR, progress),
     )
+
+
+def fit_serving(
+    model: Model, reader: Reader, cache: ArrayCache, size: int, progress: Progress
+) -> np.ndarray:
+    """Fit on commands beside their action, and as many unsupported requests beside the nearest."""
+    catalog = Catalog.load(Config().catalog)
+    rows = sorted(rows_of(catalog), key=lambda row: digest(row.text))
+    descriptions = [action.description for action in catalog.values()]
+    vectors = embed(descriptions, reader, cache, silent)
+    pairs = [(catalog[row.label].description, row.text) for row in rows if row.label in catalog]
+    del pairs[(half := size // 2 + 1) :]
+    for text in [row.text for row in rows if row.label == UNSUPPORTED][:half]:
+        pairs.append((descriptions[dot(vectors, reader.read(text)).argmax()], text))
+    scores = np.zeros((len(pairs), 1), np.float32)
+    for index, pair in enumerate(pairs):
+        with _as_model_error():
+            scores[index] = serving.serving_score(model, *pair, CallBudget(background=True))
+        progress("fitting the probe's last part", index + 1, len(pairs))
+    return _fit_binary(scores, np.arange(len(pairs)) < half, np.ones(len(pairs)), 1)
 
 
 def _state(model: Model, said: list[str]) -> np.ndarray:
     budget = CallBudget(background=True)
+    with _as_model_error(), model.use(budget, HiddenStates) as backend:
+        return read_state(backend, said, budget)
+
+
+@contextmanager
+def _as_model_error() -> Iterator[None]:
     try:
-        with model.use(budget, HiddenStates) as backend:
-            return read_state(backend, said, budget)
+        yield
     except Failure as failure:
         raise ModelError(failure.detail) from None
 

@@ -22,13 +22,11 @@ from intent_gate.records import Reading, Route
 from intent_gate.route import clauses
 from intent_gate.route.examples import Examples
 from intent_gate.route.follow_ups import follow_up
-from intent_gate.route.probe import read_state
 from intent_gate.route.probing import find_probe
 from intent_gate.route.rows import TALK, UNSUPPORTED, rows_of
+from intent_gate.route.second_opinion import SecondOpinion, with_talk
 from intent_gate.text import digest
 
-WORTH_ASKING = 0.02
-"""The chance of the probe changing the answer, below which it is skipped."""
 MAY_BE_TALK, PLAIN_COMMAND = 0.2, 0.9
 """The probability of talk at which an utterance is read again without its opening words, and the
 probability that one action must then reach."""
@@ -55,22 +53,29 @@ class Router:
         self._described = [words_of(name, action) for name, action in catalog.items()]
         vectors = embed([" ".join(words) for words in self._described], reader, cache, silent)
         self._matcher = Matcher(reader, self._described, vectors, self._examples.by_label[2:])
-        self._model = self._probe = None
-        if config.screen.level == "full" and model is not None and model.can(HiddenStates):
-            self._model, self._probe = model, find_probe(model, reader, cache, progress)
         shipped = self._matcher.threshold(self._keep)
         self.threshold = self._examples.threshold(self._keep, shipped)
         """The least probability of a command at which an utterance gets through."""
+        self._second = None
+        if config.screen.level == "full" and model is not None and model.can(HiddenStates):
+            self._second = SecondOpinion(
+                model,
+                find_probe(model, reader, cache, progress),
+                [action.description for action in catalog.values()],
+                self.threshold,
+                untaught=1 - self._examples.weights[1],
+            )
+            self._second.warm()
 
     @property
     def fingerprint(self) -> str:
-        probe = self._probe and self._probe.blend.tolist()
+        probe = self._second and self._second.probe.fingerprint
         weights = self._reader.manifest.weights
         return digest(self._examples.fingerprint, self._described, weights, self._keep, probe)
 
     @property
     def summary(self) -> str:
-        return f"{'full' if self._probe else 'light'}, keeping {self._keep:.0%} of commands"
+        return f"{'full' if self._second else 'light'}, keeping {self._keep:.0%} of commands"
 
     def read(
         self, text: str, budget: CallBudget, last: Sequence[Step] = (), whole: bool = False
@@ -91,10 +96,11 @@ class Router:
             reading = self._several(text, chances, parts)
             if reading is not None:
                 return reading
+        probed = False
         if (plain := self._behind_opening(utterance, chances)) is not None:
-            chances, probed = plain, False
-        else:
-            chances, probed = self._second_opinion(chances, utterance, budget)
+            chances = plain
+        elif self._second and utterance.tokens and utterance.kinds[Kind.WITHDRAWN] <= 0.5:
+            chances, probed = self._second.consult(chances, utterance, budget)
         if chances[2:].sum() >= self.threshold:
             reading = self._request(chances, [self._route(text, chances)], probed)
         else:
@@ -116,10 +122,10 @@ class Router:
         withdrawn = utterance.kinds[Kind.WITHDRAWN] if utterance.tokens else 1
         talk = utterance.kinds[Kind.TALK] / (1 - utterance.kinds[Kind.WITHDRAWN])
         chances = self._examples.sharpen(
-            _with_talk(np.array([0, unsupported, *actions]), talk), utterance
+            with_talk(np.array([0, unsupported, *actions]), talk), utterance
         )
         # Examples go by an utterance's words, and most words of a withdrawn request ask for it.
-        return _with_talk(chances, withdrawn + (1 - withdrawn) * chances[0])
+        return with_talk(chances, withdrawn + (1 - withdrawn) * chances[0])
 
     def by_description(self, text: str) -> np.ndarray:
         """Each action's probability for a request, as if the catalog had no examples."""
@@ -156,22 +162,6 @@ class Router:
         plain = self.chances(bare)
         return plain if plain[2:].max() >= PLAIN_COMMAND else None
 
-    def _second_opinion(
-        self, chances: np.ndarray, utterance: Utterance, budget: CallBudget
-    ) -> tuple[np.ndarray, bool]:
-        probe, talk = self._probe, float(chances[0])
-        is_settled = not utterance.tokens or utterance.kinds[Kind.WITHDRAWN] > 0.5
-        if probe is None or self._model is None or is_settled:
-            return chances, False
-        # What would this utterance come to, under each score that the probe is likely to give?
-        likely = probe.talk(talk, probe.possible_scores(talk))
-        passes = _with_talk(chances, 0)[2:].sum() * (1 - likely) >= self.threshold
-        if np.mean(passes != (chances[2:].sum() >= self.threshold)) < WORTH_ASKING:
-            return chances, False
-        with self._model.use(budget, HiddenStates) as backend:
-            state = read_state(backend, utterance.said, budget)
-        return _with_talk(chances, float(probe.talk(talk, probe.score(state)))), True
-
     def _request(self, chances: np.ndarray, routes: list[Route], probed: bool = False) -> Reading:
         actions, best = zip(*(route.candidates[0] for route in routes), strict=True)
         screening = Screening(
@@ -191,8 +181,3 @@ class Router:
     def _route(self, text: str, chances: np.ndarray) -> Route:
         order = np.argsort(-chances[2:], kind="stable")
         return Route(text, tuple((self.actions[i], float(chances[2 + i])) for i in order))
-
-
-def _with_talk(chances: np.ndarray, talk: float) -> np.ndarray:
-    """The same proportions among requests, under another probability of talk."""
-    return np.append(talk, chances[1:] * (1 - talk) / max(chances[1:].sum(), 1e-300))
