@@ -127,3 +127,41 @@ def test_a_value_that_the_schema_refuses_is_asked_for_again(make_gate):
         "set the fan to 40"
     )
     assert (decision.verdict, steps(decision)) == ("clarify", [("set_fan", {})])
+
+
+def compare(before: list[float], after: list[float]):
+    """Compare two sets of soil readings."""
+
+
+def chart(readings: list[float], bins: int):
+    """Draw a histogram of soil readings."""
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        (
+            "compare the soil readings [6.5, 7, 6.8] and [5, -1.5]",
+            {"before": [6.5, 7, 6.8], "after": [5, -1.5]},
+        ),
+        (
+            "compare the soil readings: after (5, 4), before (7, 8)",
+            {"before": [7, 8], "after": [5, 4]},
+        ),
+        (
+            "draw a histogram of the readings [100,200,300] in 4 bins",
+            {"readings": [100, 200, 300], "bins": 4},
+        ),
+        (
+            "draw a histogram of 61, 64, 60, 72, 58, 66, 70, 63 with 3 bins",
+            {"readings": [61, 64, 60, 72, 58, 66, 70, 63], "bins": 3},
+        ),
+        (
+            "draw a histogram of the readings 61, 64, 60 and 3 bins",
+            {"readings": [61, 64, 60], "bins": 3},
+        ),
+    ],
+)
+def test_a_written_list_of_numbers_is_taken_whole(make_gate, text, values):
+    gate = make_gate(catalog=[compare, chart], screen="light")
+    assert gate.plan(text).steps[0].parameters == values

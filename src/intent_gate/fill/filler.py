@@ -16,6 +16,7 @@ from intent_gate.fill.candidates import Candidate, Finder
 from intent_gate.fill.fields import Field, Names, fields_of
 from intent_gate.fill.moments import widened
 from intent_gate.fill.ranges import ranged
+from intent_gate.fill.series import with_series
 from intent_gate.fill.spans import runs
 from intent_gate.fill.tagger import Tagger
 from intent_gate.fill.unheeded import unheeded_spans
@@ -144,7 +145,7 @@ class Filler:
         assigned = _assign(fields, list(rivals.values()))
         chosen = widened(finders, assigned, np.flatnonzero(overruled).tolist())
         if not overruled.any():
-            chosen = ranged(finders, chosen)
+            chosen = with_series(finders, ranged(finders, chosen))
         unheeded = unheeded_spans(utterance.said, scores.roles, finders, chosen)
         return Filling(
             utterance,

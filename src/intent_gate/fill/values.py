@@ -44,7 +44,7 @@ def value_of(field: Field, utterance: Utterance, span: Span, now: datetime) -> A
     verb, said = field.occasion.lower().partition(" ")[0], utterance.said
     if span[0] < min(2, span[1]) and said[span[0]] == verb and said.count(verb) == 1:
         words = utterance.quote((span[0] + 1, span[1]))  # "and renew Emma"
-    words = words.removeprefix("the ")
+    words = re.sub(r"^`([^`]+)`$", r"\1", words.removeprefix("the "))
     return None if words.lower() == spoken_name(field.name) else words  # "my account"
 
 
