@@ -66,7 +66,7 @@ def test_courtesy_and_titles_change_nothing_and_the_last_word_stands(gate, text,
 @pytest.mark.parametrize(
     ("text", "name", "words"),
     [
-        ("remind me in one hour about the oven", "time", "one hour"),
+        ("in two hours remind me about the oven", "time", "two hours"),
         ("get me a taxi in fifteen minutes", "time", "fifteen minutes"),
         (
             "what is on my calendar for may nine two thousand and thirty",
@@ -83,8 +83,8 @@ def test_a_time_in_a_plain_string_is_neither_dropped_nor_cut(gate, text, name, w
     ("text", "actions"),
     [
         ("delete a.csv, delete b.csv", ["file.delete", "file.delete"]),
-        ("find and delete the file notes.txt", ["file.delete"]),
-        ("Yes please, I want to make a payment.", ["payment.send"]),
+        ("go and delete the file notes.txt", ["file.delete"]),
+        ("Yes please, I'd like an alarm.", ["payment.send"]),
         ("can you play Queen?", ["media.play"]),
         ("can you play chess?", []),
         ("can you carry a tune", []),

@@ -47,7 +47,7 @@ def ask(gate, plan):
     [
         *("yes", "Yes.", "y", "OK!", "yes please", "sure, go ahead", "yep, that’s right", "do it"),
         *("oh yes", "um, yes", "ok then", "just do it", "yes I'm sure", "yes thank you very much"),
-        *("perfect", "make it so", "make it happen"),
+        *("perfect", "make it so", "make it happen", "yes, how long does that usually take?"),
     ],
 )
 def test_an_unmistakable_yes_approves(gate, reply):
@@ -89,7 +89,7 @@ def test_anything_less_does_not_approve_or_revise(gate, reply):
     "reply",
     [
         *("no", "No thanks.", "no, don't go ahead", "never mind", "cancel that", "don't add it"),
-        "I said no",
+        *("I said no", "actually no, she's still coming"),
     ],
 )
 def test_a_no_rejects(gate, plan, reply):

@@ -129,6 +129,12 @@ def test_a_value_that_the_schema_refuses_is_asked_for_again(make_gate):
     assert (decision.verdict, steps(decision)) == ("clarify", [("set_fan", {})])
 
 
+def test_a_value_does_not_end_in_the_words_that_lead_to_the_next(make_gate):
+    gate = make_gate(catalog="benchmarks.data.household:ACTIONS", screen="light")
+    (step,) = gate.plan("report mould in the hallway, not an emergency").steps
+    assert (step.parameters["problem"], step.parameters["room"]) == ("mould", "hallway")
+
+
 def compare(before: list[float], after: list[float]):
     """Compare two sets of soil readings."""
 

@@ -27,7 +27,8 @@ from intent_gate.records import Heard
 from intent_gate.route.follow_ups import OTHER_ACTION, in_context
 from intent_gate.text import has_run, name_words, words
 
-SURE_YES = 0.7
+SURE_YES, AFTER_YES = 0.7, 0.6
+"""The probability that a yes needs: in any wording, and where it begins with a plain one."""
 SURE_CHOICE = 0.9
 """To change an option that a reply does not name, as "make it so" might seem to."""
 SURE = 0.5
@@ -69,7 +70,8 @@ def hear(
         for i, pair in enumerate(zip(decision.steps, fillings, strict=True))
         if (new := _new(*pair, now))
     }
-    if replies[Reply.YES] >= SURE_YES and not assent.is_qualified(text):
+    needed = AFTER_YES if assent.is_yes(assent.opening(text)) else SURE_YES
+    if replies[Reply.YES] >= needed and not assent.is_qualified(text):
         # A question after a yes may touch on a choice ("is there parking?"), but names no value.
         named = (
             name in decision.steps[i].parameters or not fillings[i].fields[name].parameter.options
@@ -79,7 +81,8 @@ def hear(
         if not any(named):
             return yes
     if _is_another_request(utterance, decision, fillings, changes, components):
-        return Meaning("unrelated")
+        explains = not changes and utterance.kinds[[Kind.TALK, Kind.WITHDRAWN]].sum() > SURE
+        return Meaning("no" if explains and assent.is_no(assent.opening(text)) else "unrelated")
     if (
         changes
         and replies[[Reply.VALUES, Reply.UNRELATED]].sum() >= 0.3

@@ -44,7 +44,7 @@ def _is_whole(finder: Finder, typed: Field, span: Span, part: Span) -> bool:
     read = finder.at(span, field=typed)
     if typed is finder.field:
         return read.is_understood
-    # A string gains only the numbers that were cut from its end: the "three" of "July three".
+    # A string gains only the numbers that were cut from its end: the "nine" of "May nine".
     gained = span[0] == part[0] and find_numbers(finder.utterance.quote((part[1] + 1, span[1])))
     return bool(gained) and read.value is not None
 

@@ -19,6 +19,8 @@ from intent_gate.reader.schemas import options_of
 from intent_gate.text import spoken_name
 
 _MAX_LISTED = 6
+_DANGLING = re.compile(r" (?:in|on|at|to|for|from|of|with) (?:the|my)$")
+"""What leads up to the next value, as in "mould in the [hallway]"."""
 
 
 def value_of(field: Field, utterance: Utterance, span: Span, now: datetime) -> Any:
@@ -45,6 +47,7 @@ def value_of(field: Field, utterance: Utterance, span: Span, now: datetime) -> A
     if span[0] < min(2, span[1]) and said[span[0]] == verb and said.count(verb) == 1:
         words = utterance.quote((span[0] + 1, span[1]))  # "and renew Emma"
     words = re.sub(r"^`([^`]+)`$", r"\1", words.removeprefix("the "))
+    words = _DANGLING.sub("", words)
     return None if words.lower() == spoken_name(field.name) else words  # "my account"
 
 

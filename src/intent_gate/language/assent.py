@@ -45,7 +45,7 @@ def _made_of(needed: str, allowed: str) -> re.Pattern[str]:
     return re.compile(f"(?:(?:{allowed}) )*(?:{needed}) (?:(?:{needed}|{allowed}) )*")
 
 
-_ALL_YES = _made_of(_YES, f"{_POLITE}|oh|um|uh")
+_ALL_YES = _made_of(_YES, f"{_POLITE}|oh|um|uh|perfect|great|good")
 _ALL_POLITE = _made_of(_POLITE, "oh|um|uh")
 _ALL_NO = _made_of(_NO, _ASIDE)
 _ALL_CANCEL = _made_of(_CANCEL, f"no|{_ASIDE}")
@@ -82,6 +82,11 @@ def is_yes(reply: str) -> bool:
 
 def is_no(reply: str) -> bool:
     return "?" not in reply and _whole(_ALL_NO, reply)
+
+
+def opening(reply: str) -> str:
+    """Its first clause."""
+    return re.split(r"[,.!] ", reply, maxsplit=1)[0]
 
 
 def is_cancel(reply: str) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from intent_gate.language.assent import forbids, is_yes
+from intent_gate.language.assent import forbids, is_yes, opening
 from intent_gate.language.commands import VERBS
 from intent_gate.reader import Utterance
 from intent_gate.reader.inputs import QUOTED_STYLE, Joint
@@ -26,8 +26,7 @@ _ASKING = re.compile(r"(?:(?:can|could|would|will) you|are you able to) (?:pleas
 
 def without_opening(text: str) -> str | None:
     """What follows "yes please," or "can you", with which talk begins as often as requests do."""
-    opening, rest = re.split(r"[,.!] |$", text, maxsplit=1)
-    bare = rest if is_yes(opening) else text
+    bare = text[len(first) + 2 :] if is_yes(first := opening(text)) else text
     if asking := _ASKING.fullmatch(bare.strip()):
         bare = asking[1]
     return bare if bare != text and len(bare.split()) > 1 else None
@@ -66,7 +65,7 @@ def _cuts(utterance: Utterance) -> Iterator[tuple[int, int, float]]:
     for index, (before, token) in enumerate(pairwise(tokens), 1):
         if len(before.word) > 2 and re.match(r"[.?!;] ", utterance.text[before.end : token.start]):
             firsts[index] = max(firsts[index], FULL_STOP)
-        is_joined = before.word in _LINKS and index > 2  # not "find and delete"
+        is_joined = before.word in _LINKS and index > 2  # not "copy and send"
         if token.word in VERBS and (is_joined or "," in utterance.text[before.end : token.start]):
             least = 1 if token.word == tokens[0].word else FULL_STOP * is_joined
             firsts[index] = max(firsts[index], least)

@@ -13,10 +13,12 @@ from intent_gate.config import Decoding
 from intent_gate.models import CallBudget, HiddenStates, Model
 from intent_gate.reader import Utterance
 from intent_gate.route import serving
-from intent_gate.route.probe import Probe, read_state
+from intent_gate.route.probe import Probe, read_state, request_logit
 
 WORTH_ASKING = 0.02
 """The chance of the probe changing the answer, below which it is skipped."""
+MOST_DOUBT = 3
+"""By how much the probe may lower the log-odds of a request."""
 SERVING_WEIGHT, MOST_SHIFT = 0.7, 1.5
 """What the model's word on an action counts for, since it and the reader often err alike, and by
 how much it may move the log-odds of an unsupported request."""
@@ -43,7 +45,7 @@ class SecondOpinion:
         if self._may_be_talk(chances):
             with self.model.use(budget, HiddenStates) as backend:
                 score = self.probe.score(read_state(backend, utterance.said, budget))
-            chances = with_talk(chances, float(self.probe.talk(float(chances[0]), score)))
+            chances = with_talk(chances, float(self._talk(float(chances[0]), score)))
         if self._may_be_unsupported(chances):
             about = self.descriptions[int(chances[2:].argmax())]
             score = serving.serving_score(self.model, about, utterance.text, budget)
@@ -51,10 +53,16 @@ class SecondOpinion:
             chances = self._shifted(chances, shift)
         return chances, chances is not given
 
+    def _talk(self, talk: float, score: np.ndarray | float) -> np.ndarray:
+        """The probe knows no catalog. Where one logs costs, "Ben paid for tea" is a command."""
+        own = request_logit(talk)
+        both = request_logit(self.probe.talk(talk, score))
+        return np.asarray(1 / (1 + np.exp(np.maximum(both, own - MOST_DOUBT))))
+
     def _may_be_talk(self, chances: np.ndarray) -> bool:
         # What would this utterance come to, under each score that the probe is likely to give?
         talk = float(chances[0])
-        likely = self.probe.talk(talk, self.probe.possible_scores(talk))
+        likely = self._talk(talk, self.probe.possible_scores(talk))
         passes = with_talk(chances, 0)[2:].sum() * (1 - likely) >= self.threshold
         return bool(np.mean(passes != self._passes(chances)) >= WORTH_ASKING)
 
