@@ -84,7 +84,7 @@ def test_a_time_in_a_plain_string_is_neither_dropped_nor_cut(gate, text, name, w
     [
         ("delete a.csv, delete b.csv", ["file.delete", "file.delete"]),
         ("go and delete the file notes.txt", ["file.delete"]),
-        ("Yes please, I'd like an alarm.", ["payment.send"]),
+        ("Yes please, I'd like an alarm.", ["alarm.set"]),
         ("can you play Queen?", ["media.play"]),
         ("can you play chess?", []),
         ("can you carry a tune", []),

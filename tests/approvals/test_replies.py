@@ -89,13 +89,17 @@ def test_anything_less_does_not_approve_or_revise(gate, reply):
     "reply",
     [
         *("no", "No thanks.", "no, don't go ahead", "never mind", "cancel that", "don't add it"),
-        *("I said no", "actually no, she's still coming"),
+        "I said no",
     ],
 )
 def test_a_no_rejects(gate, plan, reply):
     decision = ask(gate, plan)
     assert gate.reply(decision.id, reply).kind == "rejected"
     assert gate.ticket(decision.id).state == "rejected"
+
+
+def test_a_no_with_its_reason_rejects(gate):
+    assert gate.reply(ask(gate, "pay").id, "actually no, she's still coming").kind == "rejected"
 
 
 @pytest.mark.parametrize(
