@@ -102,7 +102,9 @@ def _settled(action: str, filling: Filling, catalog: Catalog, doubts: Doubts) ->
         free = [each for each in filling.alternatives(name) if each.value is not None]
         rivals = [each for each in free[:MAX_CANDIDATES] if each.chance >= RIVAL * free[0].chance]
         chances = [each.chance for each in rivals]
-        if not filling.fields[name].is_written and chances[0] < SURE_VALUE * sum(chances):
+        if filling.fields[name].is_written or filling.said[name] not in rivals:
+            continue  # the grammar has settled it, or its words also show a choice
+        if chances[0] < SURE_VALUE * sum(chances):
             shown = [filling.utterance.quote(each.spans[0]) for each in rivals]
             chosen = doubts.value(catalog[action], name, filling.utterance.text, shown, chances)
             return replace(filling, said={**filling.said, name: rivals[chosen]})
