@@ -1,5 +1,5 @@
 # intent-gate bench benchmarks/models.yaml
-# The samples are sized for about half an hour on one core, once the models are prepared.
+# The samples are sized for about ten minutes on two cores, once the models are prepared.
 
 models: [smollm2-135m, smollm2-360m, smollm2-1.7b, smollm3-3b]
 pipelines: [chat, gate]
