@@ -1,6 +1,7 @@
 """Everything that the library raises on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -149,6 +150,15 @@ class Failure(Exception):
         super().__init__(reason, detail)
         self.reason = reason
         self.detail = detail
+
+
+@contextmanager
+def as_model_error() -> Iterator[None]:
+    """For use of a model outside a decision, where no pipeline would catch a `Failure`."""
+    try:
+        yield
+    except Failure as failure:
+        raise ModelError(failure.detail) from None
 
 
 def suggest(word: object, known: Iterable[str], closeness: float = 0.6) -> str | None:

@@ -4,12 +4,18 @@ import hashlib
 import json
 import re
 import unicodedata
+from textwrap import shorten
 
 _MARK = "\u0300"
 """Stands for any combining mark, since `re` has no class for them."""
 _WORD = re.compile(rf"[^\W_]+(?:{_MARK}+[^\W_]*)*")
 _HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_./:-]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def brief(description: str) -> str:
+    """On one line, without the pages that some imported tools come with."""
+    return shorten(description, 200, placeholder="…")
 
 
 def words(text: str) -> list[str]:

@@ -192,9 +192,9 @@ def test_old_tickets_and_spent_uses_are_pruned_and_live_ones_spared(
     live, done = gate.check(LIGHTS), gate.check(LIGHTS, source="planner.rule")
     gate.execute(done.id, handlers)
     wait(gate, 7200)
+    gate.close()  # a read prunes only if no other thread holds the write lock
     later = make_gate(**keys, approvals={"retention": "1h"})
     assert later.pending() == [live]
-    later.approve(live.id)  # a read prunes only if the journal's thread is not writing just then
     with later.database.read() as connection:
         assert connection.scalars(select(tickets.c.id)).all() == [live.id]
         assert connection.scalar(select(func.count()).select_from(uses)) == 1

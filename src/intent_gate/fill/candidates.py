@@ -1,6 +1,6 @@
 """The ways in which one parameter may have been said, each with its probability."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -90,6 +90,13 @@ class Finder:
             return Candidate(chance, None, (span,), unclear.question, understood)
         return Candidate(chance, value, (span,), is_understood=value is not None)
 
+    def listing(self, places: Sequence[Span], chance: float) -> Candidate:
+        """The list whose items are said in these places."""
+        items = [self.at(span, field=self.field.item) for span in places]
+        question = next((each.question for each in items if each.question), None)
+        values = [each.value for each in items if each.value is not None]
+        return Candidate(chance, None if question else values or None, tuple(places), question)
+
     def _choices(self, likely: dict[Span | None, float]) -> Iterator[Candidate]:
         field, said = self.field, 1 - likely[None]
         *chances, unchosen = softmax(self.options).tolist()
@@ -125,9 +132,8 @@ class Finder:
                 )
 
     def _list(self, item: Field, likely: dict[Span | None, float]) -> list[Candidate]:
-        places = item_spans(self.utterance, self.claims, likely, item.type)
-        items = [self.at(span, field=item) for span in places]
-        spans = tuple(span for each in items for span in each.spans)
-        question = next((each.question for each in items if each.question), None)
-        values = [each.value for each in items if each.value is not None]
-        return [Candidate(1 - likely[None], None if question else values or None, spans, question)]
+        return [
+            self.listing(
+                item_spans(self.utterance, self.claims, likely, item.type), 1 - likely[None]
+            )
+        ]

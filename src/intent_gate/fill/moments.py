@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from intent_gate.fill.candidates import Candidate, Finder
 from intent_gate.fill.fields import Field
-from intent_gate.fill.spans import runs
+from intent_gate.fill.spans import sure_runs
 from intent_gate.language.dates import LEADING_WORDS
 from intent_gate.language.numbers import find_numbers
 from intent_gate.language.roles import role
@@ -41,12 +41,11 @@ def widened(
 
 
 def _is_whole(finder: Finder, typed: Field, span: Span, part: Span) -> bool:
-    read = finder.at(span, field=typed)
     if typed is finder.field:
-        return read.is_understood
+        return finder.at(span).is_understood
     # A string gains only the numbers that were cut from its end: the "nine" of "May nine".
     gained = span[0] == part[0] and find_numbers(finder.utterance.quote((part[1] + 1, span[1])))
-    return bool(gained) and read.value is not None
+    return bool(gained) and finder.at(span, field=typed).value is not None
 
 
 def _as_moment(field: Field) -> Field | None:
@@ -63,8 +62,7 @@ def _overlooked(finder: Finder, taken: Collection[int]) -> Span | None:
     """Examples that seldom say a time can outvote the reader. To drop one would mean "now"."""
     claims = finder.claims.copy()
     claims[list(taken)] = 0
-    claimed = runs(claims > CLAIMED / 2)
-    return next(((a, b) for a, b in claimed if claims[a : b + 1].max() > CLAIMED), None)
+    return next(iter(sure_runs(claims, CLAIMED)), None)
 
 
 def _around(span: Span, said: Sequence[str], taken: Collection[int]) -> Iterator[Span]:

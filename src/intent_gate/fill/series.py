@@ -53,6 +53,4 @@ def _whole(finder: Finder, series: re.Match[str], chance: float) -> Candidate:
     numbers = re.findall(_NUMBER, series[0])
     if len(spans) < len(numbers):  # without spaces, they are one word
         return Candidate(chance, [float(n) if "." in n else int(n) for n in numbers], spans)
-    items = [finder.at(span, field=finder.field.item) for span in spans]
-    question = next((each.question for each in items if each.question), None)
-    return Candidate(chance, None if question else [each.value for each in items], spans, question)
+    return finder.listing(spans, chance)

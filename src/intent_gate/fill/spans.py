@@ -80,6 +80,11 @@ def runs(flags: np.ndarray) -> list[Span]:
     return [(first, end - 1) for first, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
+def sure_runs(chances: np.ndarray, level: float) -> list[Span]:
+    """Each stretch in which some word is over `level`, and the others over half of it."""
+    return [(a, b) for a, b in runs(chances > level / 2) if chances[a : b + 1].max() > level]
+
+
 def _sides(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Two arrays such that the span from i to j scores `opens[i] + closes[j]`."""
     running = scores[..., 2].cumsum(axis=1)

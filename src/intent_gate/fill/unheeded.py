@@ -7,12 +7,11 @@ import numpy as np
 from intent_gate.fill.candidates import Candidate, Finder
 from intent_gate.fill.lists import JOINERS
 from intent_gate.fill.moments import EDGES
-from intent_gate.fill.spans import runs
+from intent_gate.fill.spans import sure_runs
 from intent_gate.language.tokens import Span
 from intent_gate.reader.inputs import Role
 
 UNHEEDED = 0.6
-"""The probability that some word of a stretch must reach. Its other words need half as much."""
 SECOND_TARGET = 0.75
 
 
@@ -21,8 +20,7 @@ def unheeded_spans(
 ) -> list[Span]:
     free = np.ones(len(roles), bool)
     free[[index for candidate in chosen for index in candidate.words]] = False
-    chances = roles[:, Role.UNHEEDED] * free
-    spans = [(a, b) for a, b in runs(chances > UNHEEDED / 2) if chances[a : b + 1].max() > UNHEEDED]
+    spans = sure_runs(roles[:, Role.UNHEEDED] * free, UNHEEDED)
     # A lone "for" only leads up to a value.
     spans = [(a, b) for a, b in spans if not EDGES.issuperset(said[a : b + 1])]
     for finder, candidate in zip(finders, chosen, strict=True):
@@ -36,10 +34,9 @@ def _second_targets(finder: Finder, chosen: Candidate, free: np.ndarray) -> Iter
     if not chosen.spans or field.item or (field.parameter.options and not field.names):
         return
     ((first, last),) = chosen.spans
-    for span in runs((finder.claims > SECOND_TARGET / 2) & free):
+    for span in sure_runs(finder.claims * free, SECOND_TARGET):
         between = said[min(span[1], last) + 1 : max(span[0], first)]
-        is_sure = finder.claims[span[0] : span[1] + 1].max() > SECOND_TARGET
-        if is_sure and len(between) <= 4 and JOINERS & set(between):
+        if len(between) <= 4 and JOINERS & set(between):
             other = finder.at(span)
             if other.value not in (None, chosen.value) or (other.question and field.is_strict):
                 yield span

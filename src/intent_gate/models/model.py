@@ -8,7 +8,7 @@ from typing import Any
 
 from intent_gate.config import Config, Decoding
 from intent_gate.decision import Condition
-from intent_gate.errors import Failure, ModelError, UsageError
+from intent_gate.errors import Failure, ModelError, UsageError, as_model_error
 from intent_gate.models.backend import Backend, Completer, Message
 from intent_gate.models.queue import CallBudget, ModelQueue
 from intent_gate.process import PerProcess
@@ -85,11 +85,8 @@ class Model:
         """Have the fixed part of each prompt read and cached. A server sees to that itself."""
         budget = CallBudget(background=True)
         for prompt in prompts if self.in_process else ():
-            try:
-                with self.use(budget) as backend:
-                    backend.warm(prompt, decoding, budget)
-            except Failure as failure:
-                raise ModelError(failure.detail) from None
+            with as_model_error(), self.use(budget) as backend:
+                backend.warm(prompt, decoding, budget)
 
     def condition(self) -> Condition:
         model = self._config.model

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from intent_gate.config import Config, Decoding, ModelConfig
-from intent_gate.errors import Failure, ModelError
+from intent_gate.errors import Failure, as_model_error
 from intent_gate.models.backend import Completion, Message
 from intent_gate.models.control_tokens import defuse, restore
 from intent_gate.models.dialect import NO_THINKING, Dialect
@@ -35,10 +35,8 @@ class ServerBackend:
     @property
     def fingerprint(self) -> str:
         """As much as the server tells of its weights. It is asked each time: they can change."""
-        try:
+        with as_model_error():
             reply = self._transport.request("models", None, CallBudget(time.monotonic() + 30))
-        except Failure as failure:
-            raise ModelError(failure.detail) from None
         listed = dig(reply.data, "data")
         models = listed if isinstance(listed, list) else []
         named = [m for m in models if dig(m, "id") in (self._name, f"{self._name}:latest")]

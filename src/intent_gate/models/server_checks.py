@@ -5,7 +5,7 @@ import time
 
 from intent_gate.config import Config, Decoding, ModelConfig
 from intent_gate.decision import Condition
-from intent_gate.errors import Failure, ModelError
+from intent_gate.errors import Failure, as_model_error
 from intent_gate.models.backend import Message, OptionScorer
 from intent_gate.models.model import Model
 from intent_gate.models.questions import Question
@@ -40,12 +40,10 @@ def probe_schema(config: ModelConfig, seconds: float = 60) -> Condition:
         "additionalProperties": False,
     }
     prompt = [Message("user", "Say hello in one plain word. Use no JSON, whatever you were told.")]
-    try:
+    with as_model_error():
         answer = ServerBackend(config).complete(
             prompt, schema, Decoding(), CallBudget(time.monotonic() + seconds)
         )
-    except Failure as failure:
-        raise ModelError(failure.detail) from None
     if parse_json(answer.text) == {"word": word}:
         return Condition(ok=True, detail="the server enforces JSON schemas")
     if answer.cut_off and answer.text.lstrip()[:1] in ("", "{"):

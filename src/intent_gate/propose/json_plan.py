@@ -3,12 +3,12 @@
 import json
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
-from textwrap import shorten
 from typing import Any
 
 from intent_gate.catalog import Action, Catalog
 from intent_gate.catalog.schema import declared, unwrap
 from intent_gate.models import Message
+from intent_gate.text import brief
 
 INSTRUCTIONS = files(__package__).joinpath("prompts/plan.txt").read_text("utf-8").strip()
 RETRY = files(__package__).joinpath("prompts/retry.txt").read_text("utf-8").strip()
@@ -60,8 +60,7 @@ def signature(name: str, action: Action) -> str:
 
 
 def summary(action: Action) -> str:
-    """The description on one line, without the pages that some imported tools come with."""
-    return shorten(action.description, 200, placeholder="…")
+    return brief(action.description)
 
 
 def bare_request(action: Action) -> str:

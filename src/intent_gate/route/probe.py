@@ -17,6 +17,9 @@ from intent_gate.models.arrays import Arrays
 PROMPT = files(__package__).joinpath("prompts/probe.txt").read_text("utf-8")
 DEPTH = 0.58
 """The share of the model's layers that is run. The answer is there well before the last."""
+MOST_DOUBT = 3
+"""By how much the probe may lower the log-odds of a request. It knows no catalog, and where one
+logs costs, "Ben paid for tea" is a command."""
 LANDMARK = ["would", "you", "switch", "the", "porch", "heater", "off", "again"]
 
 
@@ -63,7 +66,8 @@ class Probe:
     def talk(self, light_talk: np.ndarray | float, score: np.ndarray | float) -> np.ndarray:
         """The probability of talk, by both stages."""
         light, probe, bias = self.blend
-        logit = np.clip(light * request_logit(light_talk) + probe * score + bias, -30, 30)
+        own = request_logit(light_talk)
+        logit = np.clip(light * own + probe * score + bias, own - MOST_DOUBT, 30)
         return np.asarray(1 / (1 + np.exp(logit)))
 
     def serves(self, score: float) -> float:

@@ -1,14 +1,13 @@
 """Finding the probe for a model: a bundled one that fits it, or one that is fitted now."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
 from intent_gate.catalog import Catalog
 from intent_gate.config import Config
-from intent_gate.errors import Failure, ModelError, UsageError
+from intent_gate.errors import UsageError, as_model_error
 from intent_gate.models import CallBudget, HiddenStates, Model
 from intent_gate.models.arrays import ArrayCache, read_arrays
 from intent_gate.models.linear import Features, fit_logistic
@@ -104,7 +103,7 @@ def fit_serving(
         pairs.append((descriptions[dot(vectors, reader.read(text)).argmax()], text))
     scores = np.zeros((len(pairs), 1), np.float32)
     for index, pair in enumerate(pairs):
-        with _as_model_error():
+        with as_model_error():
             scores[index] = serving.serving_score(model, *pair, CallBudget(background=True))
         progress("fitting the probe's last part", index + 1, len(pairs))
     return _fit_binary(scores, np.arange(len(pairs)) < half, np.ones(len(pairs)), 1)
@@ -112,16 +111,8 @@ def fit_serving(
 
 def _state(model: Model, said: list[str]) -> np.ndarray:
     budget = CallBudget(background=True)
-    with _as_model_error(), model.use(budget, HiddenStates) as backend:
+    with as_model_error(), model.use(budget, HiddenStates) as backend:
         return read_state(backend, said, budget)
-
-
-@contextmanager
-def _as_model_error() -> Iterator[None]:
-    try:
-        yield
-    except Failure as failure:
-        raise ModelError(failure.detail) from None
 
 
 def _fit_binary(

@@ -3,11 +3,11 @@
 from functools import cache
 from importlib.resources import files
 from math import log
-from textwrap import shorten
 
 from intent_gate.config import Document
 from intent_gate.models import CallBudget, Message, Model, OptionScorer, Question
 from intent_gate.models.questions import Continuations
+from intent_gate.text import brief
 
 SOURCE = files(__package__).joinpath("prompts/serves.yaml").read_bytes()
 
@@ -37,5 +37,4 @@ def _opening() -> list[Message]:
 
 
 def _turn(about: str, text: str) -> Message:
-    tool = shorten(about, 200, placeholder="…")
-    return Message("user", f"Tool: {tool}\nRequest: {' '.join(text.split())}")
+    return Message("user", f"Tool: {brief(about)}\nRequest: {' '.join(text.split())}")
