@@ -6,7 +6,7 @@ from datetime import datetime
 from intent_gate import messages
 from intent_gate.catalog import Catalog
 from intent_gate.decision import Decision, Step
-from intent_gate.language import wording
+from intent_gate.language import questions, wording
 from intent_gate.language.saying import listed
 from intent_gate.text import printable
 
@@ -72,7 +72,7 @@ def _ask(step: Step, catalog: Catalog, now: datetime, *, among_others: bool) -> 
     """One parameter at a time, beginning with one that the person has tried to give."""
     name = next((name for name in step.missing if name in step.questions), step.missing[0])
     action = catalog[step.action]
-    asked = step.questions.get(name) or wording.ask(
+    asked = step.questions.get(name) or questions.ask(
         step.action, action.description, name, action.properties.get(name, {})
     )
     return printable(f"To {phrase(step, catalog, now)}: {asked}" if among_others else asked)

@@ -4,7 +4,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from intent_gate.language.wording import ask, phrase
+from intent_gate.language.questions import ask
+from intent_gate.language.wording import phrase
 
 NOW = datetime(2026, 12, 29, 10, 0, tzinfo=ZoneInfo("Europe/Paris"))
 SCHEMAS = {
@@ -18,6 +19,15 @@ SCHEMAS = {
     "guests": {"type": "integer"},
     "on": {"type": "boolean"},
     "include_photos": {"type": "boolean"},
+    "size": {"enum": ["small", "outsize"]},
+    "method": {"enum": ["card", "cash"]},
+    "people": {"type": "integer"},
+    "locker": {"type": "integer"},
+    "urgent": {"type": "boolean"},
+    "arrival": {"type": "string", "format": "date"},
+    "needed_on": {"type": "string", "format": "date"},
+    "pickup_time": {"type": "string", "format": "time"},
+    "start": {"type": "string", "format": "time"},
     "item": {"description": "What to add."},
 }
 
@@ -31,6 +41,8 @@ SCHEMAS = {
         ("x", "Stops the server, and deletes its disk", "stop the server, and delete its disk"),
         ("x", "Approve or reject a claim", "approve or reject a claim"),
         ("x", "Pay a road or bridge toll", "pay a road or bridge toll"),
+        ("x", "Find out if a van is free", "find out if a van is free"),
+        ("x", "Check whether a pen, pad or ink is sold", "check whether a pen, pad or ink is sold"),
         ("order.cancel", "", "cancel the order"),
         ("turnOffHeating", "", "turn off the heating"),
         ("leave.balance", "Days of leave left.", "check the leave balance"),
@@ -76,6 +88,25 @@ def test_any_description_becomes_a_command(action, description, said):
             {"address": {"street": "1 Mill Lane", "post_code": "N1"}},
             "ship it with the address street 1 Mill Lane and post code N1",
         ),
+        ("Check if a pen or pad is in stock", {"item": "ink"}, "check if ink is in stock"),
+        ("Renew a borrowed book", {"title": "Emma"}, "renew the borrowed book Emma"),
+        ("Note that a pupil is away", {"pupil": "Ines"}, "note that Ines is away"),
+        ("Open a gym locker", {"locker": 6}, "open gym locker 6"),
+        ("Leave a tip", {"tip": 6}, "leave a tip with the tip 6"),
+        ("Rent a locker", {"size": "outsize"}, "rent an outsize locker"),
+        ("Pay a fine", {"amount": 5, "method": "card"}, "pay a fine of 5 by card"),
+        ("Run the boiler", {"mode": "boost"}, "run the boiler with boost as the mode"),
+        ("Text Al", {"body": "hi", "urgent": False}, "text Al (not urgent) saying hi"),
+        (
+            "Book a hut",
+            {"name": "Ito", "people": 1, "arrival": "2026-12-30"},
+            "book a hut in the name of Ito for 1 person arriving tomorrow",
+        ),
+        (
+            "Order a cake",
+            {"needed_on": "2026-12-30", "pickup_time": "14:00:00"},
+            "order a cake needed tomorrow with the pickup at 2 pm",
+        ),
         ("Delete a file", {"file": "2027-01-04"}, "delete file 2027-01-04"),
         ("Send a note", {"body": "a\n\x1b{0}", "to": "Al"}, r"send a note to Al saying a\n\x1b{0}"),
     ],
@@ -109,6 +140,11 @@ def test_a_template_leaves_out_what_is_unsaid_and_hides_nothing(values, said):
         ("include_photos", "With or without photos?"),
         ("from_station", "From which station?"),
         ("duration", "For how long?"),
+        ("urgent", "Is it urgent?"),
+        ("arrival", "Arriving on which day?"),
+        ("start", "Starting at what time?"),
+        ("needed_on", "Which day?"),
+        ("pupil", "Which pupil?"),
         ("trackingNumber", "What is the tracking number?"),
     ],
 )

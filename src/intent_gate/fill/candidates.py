@@ -11,7 +11,9 @@ from intent_gate.fill.fields import Field
 from intent_gate.fill.lists import item_spans
 from intent_gate.fill.spans import likely_spans
 from intent_gate.fill.values import named, unknown, value_of
+from intent_gate.language.company import find_party
 from intent_gate.language.numbers import find_numbers
+from intent_gate.language.roles import label
 from intent_gate.language.tokens import Span
 from intent_gate.language.unclear import NotUnderstood, Unclear
 from intent_gate.models.linear import softmax
@@ -23,6 +25,8 @@ SURELY_SAID = 0.75
 """The probability at which words that give no value are asked about, instead of passed over."""
 SOME_WORDS = 0.6
 """An option counts in full only if some words are this likely to be about its parameter."""
+A_PARTY = 0.9
+"""The probability that people who are listed with the speaker are those to be counted."""
 A_MOMENT = 4
 """How many times likelier words are to be a date's value if they can be read as a date."""
 
@@ -64,6 +68,8 @@ class Finder:
             found = self._list(self.field.item, likely)
         else:
             found = [self.at(span, p) for span, p in likely.items() if span and p >= MIN_CHANCE]
+        if self.field.type == Type.INTEGER and not self.field.parameter.options:
+            found, likely[None] = self._with_party(found, likely[None])
         if self.field.type >= Type.DATE:
             found = [replace(c, chance=c.chance * A_MOMENT**c.is_understood) for c in found]
         merged: dict[tuple[str, str | None], Candidate] = {}
@@ -96,6 +102,17 @@ class Finder:
         question = next((each.question for each in items if each.question), None)
         values = [each.value for each in items if each.value is not None]
         return Candidate(chance, None if question else values or None, tuple(places), question)
+
+    def _with_party(self, found: list[Candidate], unsaid: float) -> tuple[list[Candidate], float]:
+        """ "Me and two friends" are three, unless the count is said somewhere else."""
+        field = self.field
+        if (party := find_party(self.utterance.said, label(field.name, field.schema))) is None:
+            return found, unsaid
+        question = None if party.size else "How many people is that in all?"
+        whole = Candidate(0, party.size, (party.span,), question)
+        others = [each for each in found if each.value and not each.words & whole.words]
+        rest = 1 - sum(each.chance for each in others)
+        return [replace(whole, chance=rest), *others], unsaid * (1 - A_PARTY)
 
     def _choices(self, likely: dict[Span | None, float]) -> Iterator[Candidate]:
         field, said = self.field, 1 - likely[None]

@@ -20,6 +20,7 @@ _DETAIL = re.compile(
     r"(?:[;:]| [-–—] |, (?!and |then )| (?:so that|when|given|using|based on|according to"
     r"|by (?:its|their|name|id)|that(?! the | an? | you)|which|if|such as|including|matching) ).*"
 )
+_HAS_CLAUSE = re.compile(r"(check|see|find out|tell|say|ask|determine|verify) (whether|if) ")
 _ALTERNATIVE = re.compile(r" or (?!off\b|down\b|out\b)(\w+).*")
 _ASIDE = re.compile(r" ?\([^)]*\)|[\"“”`{}*]")
 _FILLER = re.compile(r"\b(a|the) (?:specified|given|specific|particular|chosen) ")
@@ -80,6 +81,8 @@ def _shortened(words: list[str], named: list[str]) -> list[str]:
     opening, rest = " ".join(words[:2]), "".join(f" {word}" for word in words[2:])
     if opening.endswith(",") and words[0] in VERBS and not words[0].endswith(","):
         opening, rest = opening[:-1], f",{rest}"
+    if _HAS_CLAUSE.match(opening + rest):  # cut short, it would have no verb
+        return re.split(r"[;:]| [-–—] ", opening + rest)[0].split()
     if not words[0].endswith(","):
         rest = _DETAIL.sub("", rest)
     other = _ALTERNATIVE.search(rest)

@@ -8,6 +8,33 @@ from intent_gate.text import name_words
 
 Schema = Mapping[str, Any]
 
+SWITCH_LABELS = ("on", "enabled", "enable", "state", "active", "power")
+LINKS = {
+    "until",
+    "since",
+    "before",
+    "after",
+    "by",
+    "via",
+    "near",
+    "at",
+    "in",
+    "on",
+    "with",
+    "about",
+}
+PEOPLE = (
+    "person|contact|user|member|friend|employee|customer|patient|child|client|pupil|student|guest"
+    "|resident|tenant|visitor|player|volunteer|colleague|pet"
+)
+"""Those for whom something is done."""
+
+_MOVES = re.compile(r"(arriv|leav|depart|return|expir)(e|es|s|ing|al|ure|y)?( (date|day|time))?")
+_QUALITY = re.compile(
+    r"is .+|\w+(ic|ous|able|ible|less|[^e]ed)(?<!music)(?<!traffic)(?<!cable)(?<!table)"
+    r"|urgent|private|permanent|silent|express|fragile|important|recurring|vegan|vegetarian|heavy"
+    r"|(in|out)doors?|daily|weekly|monthly"
+)
 _FORMATS = {"date": "day", "time": "time", "date-time": "moment", "duration": "duration"}
 _LABELS = {
     role: re.compile(labels)
@@ -16,8 +43,7 @@ _LABELS = {
         r"|payee|destination|dest|target language",
         "from": r"from|from (?!date|time|day)\w+|sender"
         r"|origin|source|src",
-        "person": r"person|contact|who|user(name)?|member|friend|employee|customer|patient|child"
-        r"|client",
+        "person": f"who|username|{PEOPLE}",
         "room": r"room|area|zone",
         "place": r"location|city|town|country|region|place",
         "money": r"amount|sum",
@@ -65,3 +91,29 @@ def role(name: str, schema: Schema) -> str | None:
     if found in (None, "day", "time", "moment"):
         return _FORMATS.get(schema.get("format", ""), found)
     return found
+
+
+def counted_by(called: str) -> str | None:
+    """What a number counts, if it is a count: "guests" for "number of guests"."""
+    if called in ("count", "quantity"):
+        return ""
+    if found := re.fullmatch(r"(?:number(?: of)?|n) (.+)|(.+) count", called):
+        return found[1] or f"{found[2]}s"
+    is_plural = re.fullmatch(r"(?!minimum|maximum)(\w+ )?(\w+[^sui]s|people|children)", called)
+    return called if is_plural else None
+
+
+def flag(called: str) -> str:
+    """What a boolean switches on: "photos" for "include photos"."""
+    return re.sub(r"^(is|has|include|use|with|enable|show) (?=\w)", "", called)
+
+
+def moving(called: str) -> str | None:
+    """ "Arriving" for a moment that is called "arrival", "arrives" or "arrival date"."""
+    found = _MOVES.fullmatch(called)
+    return found and f"{found[1]}ing"
+
+
+def is_quality(called: str) -> bool:
+    """Whether a boolean says what something is, rather than what comes with it."""
+    return bool(_QUALITY.fullmatch(called))
