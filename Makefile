@@ -4,8 +4,9 @@ MAKEFLAGS += --no-print-directory
 PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/pip install --constraint constraints.txt
-DEPENDENCIES := $(BIN)/python -c 'import sys, tomllib; \
-	print(*tomllib.load(sys.stdin.buffer)["project"]["dependencies"], sep="\n")' < pyproject.toml
+# The project's dependencies, a line each, and those of an extra if one is named.
+DEPENDENCIES = $(BIN)/python -c 'import sys, tomllib; p = tomllib.load(sys.stdin.buffer)["project"]; \
+	print(*p["dependencies"], *p["optional-dependencies"].get("$(1)", ()), sep="\n")' < pyproject.toml
 NOT_FOR_THE_READER := APScheduler|httpx|Jinja2|llama-cpp-python|llguidance|prometheus-client|scipy
 
 # Each of these files says that a part of .venv is up to date.
@@ -14,12 +15,17 @@ LLAMA := .venv/.llama
 RUNTIME := .venv/.runtime
 INSTALLED := .venv/.installed
 
-.PHONY: help install demo demo-reader download test lint format reader constraints
+.PHONY: help install install-light demo demo-reader download test lint format reader constraints
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 13
 
 install: $(INSTALLED) ## Install the project and its tools into .venv
+
+install-light: | $(BIN)/pip ## Install all but llama.cpp and the tools, which is enough for `model: null`
+	$(call DEPENDENCIES,serve) | grep -v '^llama-cpp-python' | \
+		$(PIP_INSTALL) --quiet --no-compile --requirement /dev/stdin
+	$(PIP_INSTALL) --quiet --no-deps --editable .
 
 # The two sides of the pipe run at once. What the left one prints waits there for `cat`.
 demo: | $(BIN)/pip ## Show the reader's decisions while the default model is prepared, then the model's

@@ -15,7 +15,7 @@ DEMO = ROOT / "examples/demo.py"
 LATER_MODULES = LATER.lower().replace("-python", "").replace("-", "_").split("|")
 
 
-def python(folder, script, *arguments, without=()):
+def python(folder, script, *arguments, without=(), succeeds=True):
     program = f"""
 import runpy, sys
 sys.modules.update(dict.fromkeys({without!r}))
@@ -23,7 +23,7 @@ runpy.run_path({str(script)!r}, run_name="__main__")
 """
     command = [sys.executable, "-c", program, *arguments]
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
+    assert (run.returncode == 0) == succeeds, run.stderr
     return run
 
 
@@ -42,6 +42,17 @@ def test_the_download_needs_none_of_them_and_converts_nothing(write, tmp_path):
     run = python(tmp_path, *arguments, without=LATER_MODULES)
     assert Path(json.loads(run.stdout)["model"], "model.safetensors").is_file()
     assert not (tmp_path / "cache").exists()
+
+
+@pytest.mark.model
+@pytest.mark.parametrize("command", ["plan hello", "doctor", "model pull"])
+def test_without_llama_cpp_a_config_with_a_model_is_told_what_to_do(write, tmp_path, command):
+    write("desk.yaml", "actions: {bell.ring: {description: Ring the bell.}}")
+    write("gate.yaml", "{catalog: desk.yaml, store: null, cache: {dir: cache}}")
+    arguments = ROOT / "src/intent_gate/__main__.py", *command.split()
+    run = python(tmp_path, *arguments, without=["llama_cpp"], succeeds=False)
+    assert "set `model: null`" in run.stdout + run.stderr
+    assert "Traceback" not in run.stderr
 
 
 @pytest.mark.model

@@ -16,7 +16,7 @@ from intent_gate.config import Config, ModelConfig
 from intent_gate.errors import ConfigError, Failure, ModelError, StoreError
 from intent_gate.models import CallBudget
 from intent_gate.models.memory import WORKING_MEMORY
-from intent_gate.models.prepare import prepared
+from intent_gate.models.prepare import prepared, require_llama_cpp
 from intent_gate.policy import Policy
 from intent_gate.validation import Validator
 
@@ -56,8 +56,7 @@ def examine(path: Path | None) -> Iterator[Finding]:
         if model.scores:
             yield _scores(config)
     else:
-        yield _weights(config, model, weights)
-        yield _cores(model)
+        yield from _in_process(config, model, weights)
     yield _memory(weights)
 
 
@@ -203,6 +202,17 @@ def _scores(config: Config) -> Finding:
         return Finding("scores", "ok", condition.detail)
     fix = "check that the server is up, and that it and its model offer what `model.scores` names"
     return Finding("scores", "fail", condition.detail, fix)
+
+
+def _in_process(config: Config, model: ModelConfig, weights: Path | None) -> Iterator[Finding]:
+    try:
+        require_llama_cpp()
+    except ModelError as error:
+        detail, _, fix = str(error).partition(": ")
+        yield Finding("model", "fail", detail, fix)
+        return
+    yield _weights(config, model, weights)
+    yield _cores(model)
 
 
 def _cores(model: ModelConfig) -> Finding:

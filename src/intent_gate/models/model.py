@@ -108,6 +108,9 @@ class Model:
 
     def _backend_class(self) -> Any:
         if self.in_process:
+            from intent_gate.models.prepare import require_llama_cpp
+
+            require_llama_cpp()
             from intent_gate.models.llama import LlamaBackend
 
             return LlamaBackend

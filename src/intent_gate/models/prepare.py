@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,6 +15,15 @@ from intent_gate.errors import ModelError
 from intent_gate.models import hub
 from intent_gate.progress import Progress, silent
 from intent_gate.text import digest
+
+
+def require_llama_cpp() -> None:
+    """`make install-light` leaves it out."""
+    if find_spec("llama_cpp") is None:
+        raise ModelError(
+            "a model in this process needs llama.cpp, which is not installed: set `model: null` "
+            "in the config, or run `pip install .` in the intent-gate checkout"
+        )
 
 
 def prepared(config: Config) -> Path | None:
@@ -40,6 +50,7 @@ def download(config: Config, progress: Progress = silent) -> Path:
 
 def prepare(config: Config, progress: Progress = silent) -> Path:
     """The GGUF file: downloaded, converted and quantized first, if it needs to be."""
+    require_llama_cpp()
     if not (source := download(config, progress)).is_dir():
         return source
     model, target = _local_model(config), _converted(config)
