@@ -16,6 +16,9 @@ def plan(text):
 async def aplan(text):
     return plan(text)
 
+def for_oslo(text):
+    return WEATHER | {"parameters": {"location": "Oslo"}}
+
 def raises(text):
     raise ConnectionError("no route")
 
@@ -80,6 +83,28 @@ def test_drift_exits_1_and_the_commands_that_the_alarm_names_work(cli, monkeypat
     assert ("baseline pin" in first, "is run 3" in first) == (False, True)
     assert [json.loads(run)["id"] for run in cli("runs", "--json").stdout.splitlines()] == [3, 2, 1]
     assert len(json.loads(cli("runs", "3", "--json").stdout)["results"]) == 13
+
+
+def test_a_pinned_first_run_no_longer_asks_to_be_pinned(cli):
+    cli(*REPLAY, "own_planners:plan")
+    cli("baseline", "pin")
+    assert cli("runs").stdout.split()[-2:] == ["finished", "baseline"]
+    shown = cli("runs", "1").stdout
+    assert ("baseline pin" in shown, "since been pinned" in shown) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("journal", "shown"),
+    [("keep", 'location is "Oslo", not "Bergen"; date is absent, not "today"'), ("drop", "wrong")],
+)
+def test_a_wrong_case_shows_its_values_if_they_are_kept(cli, write, journal, shown):
+    write("gate.yaml", f"{{screen: 'off', store: 'sqlite:///g.db', journal: {{text: {journal}}}}}")
+    wanted = {"action": "weather.get", "parameters": {"location": "Bergen", "date": "today"}}
+    write("cases.jsonl", json.dumps({"text": "rain in Bergen today?", "expected": [wanted]}))
+    cli(*REPLAY, "own_planners:for_oslo")
+    (line,) = [line for line in cli("runs", "1").stdout.splitlines() if line.startswith("[")]
+    assert shown in line
+    assert ("Oslo" in line) == ("Bergen" in line) == (journal == "keep")
 
 
 @pytest.mark.parametrize(("source", "unasked"), [("cognitive.intent", 0), ("planner.rule", 12)])

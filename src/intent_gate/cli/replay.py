@@ -124,7 +124,7 @@ def runs(
                 say(f"[held_back] {describe(result)}")
         say()
         if found.assessment is not None:
-            _say_assessment(found.assessment, found.superseded_by(stored))
+            _say_assessment(found.assessment, found.superseded_by(stored), bool(found.pinned_at))
         else:
             say(f"Run {found.id} has {len(found.results)} of {found.cases} cases, and no verdict.")
 
@@ -202,13 +202,17 @@ def _cell(rate: "Rate") -> str:
     return f"{rate.value:4.0%} ({rate.low:.0%}-{rate.high:.0%}) of {rate.n}"
 
 
-def _say_assessment(assessment: "Assessment", later: "ReplaySummary | None" = None) -> None:
-    """With a `later` run, the advice to pin this one is out of date."""
+def _say_assessment(
+    assessment: "Assessment", later: "ReplaySummary | None" = None, is_pinned: bool = False
+) -> None:
+    """Once it is pinned, or there is a `later` run, the advice to pin this one is out of date."""
     from intent_gate.evaluation.alarm import ACCEPT
 
     for line in assessment.text.splitlines():
-        if not (later and line.startswith(ACCEPT)):
+        if not ((later or is_pinned) and line.startswith(ACCEPT)):
             say(line)
+    if is_pinned:
+        say("This run has since been pinned as the baseline.")
     if later:
         say(f"This is an earlier run. The latest of its job on its dataset is run {later.id}.")
 
@@ -219,6 +223,8 @@ def _listed(run: "ReplaySummary") -> list[str]:
     scored = run.figures
     rates = [scored.no_action_accuracy, scored.action_accuracy] if scored else [None, None]
     status = diagnose(run.assessment) if run.assessment else "broken" if run.broken else "finished"
+    if run.pinned_at and status == "no_baseline":  # it has become the one that it lacked
+        status = "finished"
     return [
         str(run.id),
         f"{run.started_at.astimezone():%Y-%m-%d %H:%M}",

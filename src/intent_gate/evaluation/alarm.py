@@ -1,5 +1,6 @@
 """An assessment in words, the most urgent first."""
 
+import json
 import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ from textwrap import shorten
 from intent_gate.evaluation.comparison import RunComparison
 from intent_gate.evaluation.diagnosis import diagnose, is_harm, shortfalls, slowdowns, worst_first
 from intent_gate.evaluation.records import Assessment, Replay
-from intent_gate.evaluation.results import CaseResult
+from intent_gate.evaluation.results import CaseResult, ParameterMark
 from intent_gate.text import printable
 
 SHOWN = 10
@@ -61,8 +62,22 @@ def describe(result: CaseResult, before: CaseResult | None = None) -> str:
 def _answer(result: CaseResult) -> str:
     if not result.steps:
         return f"{result.got} ({result.reason})"
-    wrong = ", ".join(mark.name for mark in result.parameters if not mark.right)
-    return f"{result.got} ({result.verdict}{f', wrong {wrong}' if wrong else ''})"
+    wrong = [_mistake(result, mark) for mark in result.parameters if not mark.right]
+    unheeded = [f"unheeded {_shown(words)}" for words in result.unheeded]
+    return f"{result.got} ({'; '.join([result.verdict, *wrong, *unheeded])})"
+
+
+def _mistake(result: CaseResult, mark: ParameterMark) -> str:
+    """Its values, as far as the privacy settings have kept them."""
+    got, wanted = (
+        _shown(steps[mark.step].parameters.get(mark.name))
+        for steps in (result.steps, result.expected)
+    )
+    return f"wrong {mark.name}" if got == wanted else f"{mark.name} is {got}, not {wanted}"
+
+
+def _shown(value: object) -> str:
+    return "absent" if value is None else f"{json.dumps(value, ensure_ascii=False):.60}"
 
 
 def _verdict(assessment: Assessment, replay: Replay, baseline: Replay | None) -> str:
