@@ -6,10 +6,11 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from intent_gate.catalog import Action
 from intent_gate.decision import Step
 from intent_gate.errors import Failure
+from intent_gate.language.questions import ask_another
 from intent_gate.records import Call, Heard, Reading, ValidCall
-from intent_gate.text import spoken_name
 
 if TYPE_CHECKING:
     from intent_gate.fill import Filler
@@ -19,7 +20,7 @@ UNASKED = 0.02
 SURE = 0.9
 
 
-def acceptable(heard: Heard, validate: Callable[[Call], object]) -> Heard:
+def acceptable(heard: Heard, action: Action, validate: Callable[[Call], object]) -> Heard:
     """A value that its schema refuses becomes a question, so that the request is not lost."""
     try:
         validate(Call(heard.action, heard.parameters))
@@ -30,9 +31,7 @@ def acceptable(heard: Heard, validate: Callable[[Call], object]) -> Heard:
                 validate(Call(heard.action, {name: value}))
             except Failure:
                 del kept[name]
-                questions[name] = (
-                    f"That {spoken_name(name)} is not one I can use. What should it be?"
-                )
+                questions[name] = ask_another(name, action.properties.get(name, {}), value)
         return replace(heard, parameters=kept, questions=questions)
     return heard
 

@@ -129,8 +129,8 @@ class Run:
         if routes and routes[0].follows and planner.adds_nothing(routes[0], filler(), self._now()):
             routes = (reading := router.read(text, budget)).routes
         if len(routes) > 1 and planner.are_one_request(routes, filler(), self._now()):
-            return router.read(text, budget, whole=True)
-        return reading
+            reading = router.read(text, budget, whole=True)
+        return planner.by_kind(reading, filler()) if reading.routes else reading
 
     def _budget(self) -> CallBudget:
         """The clock starts once the parts are loaded: a first download is not a slow answer."""
@@ -190,7 +190,10 @@ class Run:
         with self._stage("propose"):
             heard = planner.plan(reading, components.catalog, filler, doubts, self._now())
             heard = [
-                heeding.acceptable(h, lambda c: self._validator.validate([c], None)) for h in heard
+                heeding.acceptable(
+                    h, components.catalog[h.action], lambda c: self._validator.validate([c], None)
+                )
+                for h in heard
             ]
         self._evidence.update(attempts=1, tokens=doubts.tokens if doubts else 0)
         steps = [{"action": step.action, "parameters": step.parameters} for step in heard]

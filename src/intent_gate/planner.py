@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from intent_gate.catalog import Catalog
-from intent_gate.fill import Filler, Filling, numbers, steps
+from intent_gate.fill import Filler, Filling, counts, numbers, steps
 from intent_gate.language.pointers import points_back
 from intent_gate.propose.doubts import Doubts
 from intent_gate.reader.inputs import Type
@@ -65,6 +65,20 @@ def are_one_request(routes: Sequence[Route], filler: Filler, now: datetime) -> b
         if each.share(name) > SURE_VALUE and not each.fields[name].item
     )
     return max(given.values(), default=1) == 1
+
+
+def by_kind(reading: Reading, filler: Filler) -> Reading:
+    """With a route for each of "two adults and one child", where a step takes one kind."""
+    routes = tuple(
+        replace(route, text=text)
+        for route in reading.routes
+        for text in counts.apart(route.text, list(filler.fields(route.candidates[0][0]).values()))
+    )
+    if routes == reading.routes:
+        return reading
+    actions = tuple(route.candidates[0][0] for route in routes)
+    screening = reading.screening.model_copy(update={"actions": actions})
+    return replace(reading, screening=screening, routes=routes)
 
 
 def refers_to_nothing(reading: Reading, calls: Sequence[ValidCall], filler: Filler) -> bool:

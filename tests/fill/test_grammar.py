@@ -1,6 +1,6 @@
 """What the grammar makes of a poor first guess by the reader."""
 
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 import numpy as np
 import pytest
@@ -22,6 +22,8 @@ pytestmark = pytest.mark.model
 def away(leaving: date, back: date): ...
 def hire(end: datetime, start: datetime): ...
 def quiet(start: time, stop: time): ...
+def play(start: time, length: timedelta): ...
+def stay(arrival: date, nights: int): ...
 def dine(day: date, guests: int): ...
 
 
@@ -60,6 +62,15 @@ def test_a_date_takes_all_of_its_words_and_no_others(text, guesses, values):
         (away, "from Monday to Friday", ("Monday", "Friday"), ["2027-03-29", "2027-04-02"]),
         (away, "back Sunday, off tomorrow", ("tomorrow", "Sunday"), ["2027-03-25", "2027-03-28"]),
         (quiet, "between 22:30 and 06:30", ("22:30", None), ["22:30:00", "06:30:00"]),
+        (quiet, "quiet 9pm-6am", ("9pm-6am", None), ["21:00:00", "06:00:00"]),
+        (quiet, "quiet from 11 to 1pm", (None, "1pm"), ["11:00:00", "13:00:00"]),
+        (quiet, "quiet 2-4", ("2-4", None), [None, None]),
+        (play, "a court 2-4pm", ("2-4pm", None), ["14:00:00", "PT2H"]),
+        (play, "a court from 14:00 until 15:30", ("14:00", None), ["14:00:00", "PT1H30M"]),
+        (play, "a court at 10 to 6pm", ("10 to 6pm", None), ["17:50:00", None]),
+        (play, "move it from 2pm to 4pm", ("4pm", None), ["16:00:00", None]),
+        (stay, "a room from Friday to Sunday", ("Friday", None), ["2027-03-26", 2]),
+        (stay, "move it from Friday to Sunday", ("Sunday", None), ["2027-03-28", None]),
         (quiet, "start at ten to 11 pm", ("ten to 11 pm", None), ["22:50:00", None]),
         (
             hire,

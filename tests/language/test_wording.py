@@ -92,6 +92,9 @@ def test_any_description_becomes_a_command(action, description, said):
         ("Renew a borrowed book", {"title": "Emma"}, "renew the borrowed book Emma"),
         ("Note that a pupil is away", {"pupil": "Ines"}, "note that Ines is away"),
         ("Open a gym locker", {"locker": 6}, "open gym locker 6"),
+        ("Report a lost item", {"item": "cap"}, "report the lost item cap"),
+        ("Sell day tickets", {"count": 2, "size": "small"}, "sell 2 small day tickets"),
+        ("Sell tickets for a show", {"count": 1}, "sell 1 ticket for a show"),
         ("Leave a tip", {"tip": 6}, "leave a tip with the tip 6"),
         ("Rent a locker", {"size": "outsize"}, "rent an outsize locker"),
         ("Pay a fine", {"amount": 5, "method": "card"}, "pay a fine of 5 by card"),
@@ -176,3 +179,16 @@ def test_a_template_counts_one_in_the_singular(noun, one):
     says, schemas = f"book {{count}} {noun}", {"count": {"type": "integer"}}
     said = [phrase("x", "Book", schemas, {"count": count}, NOW, says) for count in (1, 2)]
     assert said == [f"book 1 {one}", f"book 2 {noun}"]
+
+
+@pytest.mark.parametrize(
+    ("says", "values", "said"),
+    [
+        ("send it {include_photos}", {"include_photos": False}, "send it without photos"),
+        ("mark it {urgent}", {"urgent": False}, "mark it not urgent"),
+        ("turn shuffle {shuffle}", {"shuffle": True}, "turn shuffle on"),
+        ("buy {count} {size} hats", {"count": 1, "size": "small"}, "buy 1 small hat"),
+    ],
+)
+def test_a_template_says_booleans_and_counts_in_words_that_fit(says, values, said):
+    assert phrase("x", "Do it", SCHEMAS, values, NOW, says) == said

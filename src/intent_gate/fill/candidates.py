@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from intent_gate.fill.counts import is_count, just_one
 from intent_gate.fill.fields import Field
 from intent_gate.fill.lists import item_spans
 from intent_gate.fill.spans import likely_spans
@@ -25,8 +26,8 @@ SURELY_SAID = 0.75
 """The probability at which words that give no value are asked about, instead of passed over."""
 SOME_WORDS = 0.6
 """An option counts in full only if some words are this likely to be about its parameter."""
-A_PARTY = 0.9
-"""The probability that people who are listed with the speaker are those to be counted."""
+IMPLIED = 0.9
+"""The probability that "me and two friends" or "a ticket" gives the count."""
 A_MOMENT = 4
 """How many times likelier words are to be a date's value if they can be read as a date."""
 
@@ -69,7 +70,7 @@ class Finder:
         else:
             found = [self.at(span, p) for span, p in likely.items() if span and p >= MIN_CHANCE]
         if self.field.type == Type.INTEGER and not self.field.parameter.options:
-            found, likely[None] = self._with_party(found, likely[None])
+            found, likely[None] = self._with_implied(found, likely[None])
         if self.field.type >= Type.DATE:
             found = [replace(c, chance=c.chance * A_MOMENT**c.is_understood) for c in found]
         merged: dict[tuple[str, str | None], Candidate] = {}
@@ -103,16 +104,19 @@ class Finder:
         values = [each.value for each in items if each.value is not None]
         return Candidate(chance, None if question else values or None, tuple(places), question)
 
-    def _with_party(self, found: list[Candidate], unsaid: float) -> tuple[list[Candidate], float]:
-        """ "Me and two friends" are three, unless the count is said somewhere else."""
-        field = self.field
-        if (party := find_party(self.utterance.said, label(field.name, field.schema))) is None:
+    def _with_implied(self, found: list[Candidate], unsaid: float) -> tuple[list[Candidate], float]:
+        """With a count that has no number of its own, unless one is said somewhere else."""
+        field, said = self.field, self.utterance.said
+        if party := find_party(said, label(field.name, field.schema)):
+            question = None if party.size else "How many people is that in all?"
+            implied = Candidate(0, party.size, (party.span,), question)
+        elif field.is_needed and is_count(field) and (span := just_one(said, field.occasion)):
+            implied = Candidate(0, 1, (span,))
+        else:
             return found, unsaid
-        question = None if party.size else "How many people is that in all?"
-        whole = Candidate(0, party.size, (party.span,), question)
-        others = [each for each in found if each.value and not each.words & whole.words]
+        others = [each for each in found if each.value and not each.words & implied.words]
         rest = 1 - sum(each.chance for each in others)
-        return [replace(whole, chance=rest), *others], unsaid * (1 - A_PARTY)
+        return [replace(implied, chance=rest), *others], unsaid * (1 - IMPLIED)
 
     def _choices(self, likely: dict[Span | None, float]) -> Iterator[Candidate]:
         field, said = self.field, 1 - likely[None]

@@ -146,7 +146,8 @@ class Filler:
         chosen = widened(finders, assigned, np.flatnonzero(overruled).tolist())
         if not overruled.any():
             chosen = with_series(finders, ranged(finders, chosen))
-        unheeded = unheeded_spans(utterance.said, scores.roles, finders, chosen)
+        about = self._catalog[action].description
+        unheeded = unheeded_spans(utterance.said, about, scores.roles, finders, chosen)
         return Filling(
             utterance,
             by_name,

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
 from intent_gate.fill.candidates import Candidate, Finder
 from intent_gate.fill.moments import REACH
 from intent_gate.fill.values import moment
+from intent_gate.language.durations import iso_duration
+from intent_gate.language.hours import find_hours
 from intent_gate.language.tokens import Span
 from intent_gate.language.unclear import Unclear
 from intent_gate.reader.inputs import Type
@@ -15,6 +17,7 @@ from intent_gate.text import spoken_name
 
 _LINKS = frozenset({"to", "until", "till", "til", "through", "-", "–"})
 _END = re.compile(r"\b(ends?|to|until|till|new|last|latest|before|return\w*|out|drop\w*|finish)\b")
+_MOVES = re.compile(r"\b(move|change|shift|reschedule|push|switch)\b", re.IGNORECASE)
 _ORDINAL = re.compile(r"(?:the )?\d\d?(?:st|nd|rd|th)", re.IGNORECASE)
 
 
@@ -22,19 +25,79 @@ def ranged(finders: Sequence[Finder], chosen: Sequence[Candidate]) -> list[Candi
     """Where an action has two parameters of one such type, a range gives both, in order."""
     found = list(chosen)
     for kind in (Type.DATE, Type.TIME, Type.DATETIME):
-        pair = [index for index, finder in enumerate(finders) if finder.field.type == kind]
-        if len(pair) != 2:
+        if len(pair := _of_type(finders, kind)) != 2:
             continue
-        pair.sort(key=lambda index: bool(_END.search(spoken_name(finders[index].field.name))))
         opens, closes = (finders[index] for index in pair)
         others = {w for index, each in enumerate(found) if index not in pair for w in each.words}
-        for link in _links(opens.utterance.said, [found[index] for index in pair]):
-            start = _longest(opens, [(link - n, link - 1) for n in range(REACH, 0, -1)], others)
-            end = _longest(closes, [(link + 1, link + n) for n in range(REACH, 0, -1)], others)
-            if start and end:
-                found[pair[0]], found[pair[1]] = _together(opens, start, closes, end)
-                break
+        if both := _range(opens, closes, [found[index] for index in pair], others):
+            found[pair[0]], found[pair[1]] = both
+    for index, candidate in (_by_the_clock(finders, found) or _nights(finders, found)).items():
+        found[index] = candidate
     return found
+
+
+def _by_the_clock(finders: Sequence[Finder], chosen: Sequence[Candidate]) -> dict[int, Candidate]:
+    """ "2-4pm" gives a start, and an end or else a length."""
+    times, lengths = (_of_type(finders, kind) for kind in (Type.TIME, Type.DURATION))
+    if not (len(times) == 2 or len(times) == len(lengths) == 1):
+        return {}
+    first, second = [*times, *lengths][:2]
+    utterance, now = finders[first].utterance, finders[first].now
+    if (hours := find_hours(utterance.text, now)) is None:
+        return {}
+    words = [
+        i for i, t in enumerate(utterance.tokens) if t.start < hours.end and hours.start < t.end
+    ]
+    spans = ((words[0], words[-1]),)
+    said = {
+        word for i, each in enumerate(chosen) if i not in (first, second) for word in each.words
+    }
+    # "Move it from 2 to 4pm" gives an old time and a new one, and no length.
+    has_length = len(times) == 1 and chosen[second].value and chosen[second].words.isdisjoint(words)
+    if (
+        said.intersection(words)
+        or has_length
+        or (len(times) == 1 and _MOVES.search(utterance.text))
+    ):
+        return {}
+    closes = hours.closes.isoformat() if len(times) == 2 else iso_duration(hours.length)
+    return {
+        first: Candidate(1, hours.opens.isoformat(), spans),
+        second: Candidate(1, closes, spans),
+    }
+
+
+def _nights(finders: Sequence[Finder], chosen: Sequence[Candidate]) -> dict[int, Candidate]:
+    """ "From Friday to Sunday" gives a day, and two nights."""
+    days = _of_type(finders, Type.DATE)
+    nights = [i for i in _of_type(finders, Type.INTEGER) if "nights" in finders[i].field.name]
+    if len(days) != 1 or len(nights) != 1 or chosen[nights[0]].value is not None:
+        return {}
+    finder, pair = finders[days[0]], (*days, *nights)
+    others = {word for i, each in enumerate(chosen) if i not in pair for word in each.words}
+    found = _range(finder, finder, [chosen[days[0]]], others)
+    if not (found and found[0].value and found[1].value) or _MOVES.search(finder.utterance.text):
+        return {}
+    start, end = found
+    count = (date.fromisoformat(end.value) - date.fromisoformat(start.value)).days
+    return {days[0]: start, nights[0]: replace(end, value=count)} if count > 0 else {}
+
+
+def _of_type(finders: Sequence[Finder], kind: Type) -> list[int]:
+    """Their positions, with a start before an end."""
+    found = [index for index, finder in enumerate(finders) if finder.field.type == kind]
+    return sorted(found, key=lambda i: bool(_END.search(spoken_name(finders[i].field.name))))
+
+
+def _range(
+    opens: Finder, closes: Finder, chosen: Sequence[Candidate], taken: set[int]
+) -> tuple[Candidate, Candidate] | None:
+    for link in _links(opens.utterance.said, chosen):
+        start = _longest(opens, [(link - n, link - 1) for n in range(REACH, 0, -1)], taken)
+        end = _longest(closes, [(link + 1, link + n) for n in range(REACH, 0, -1)], taken)
+        if start and end:
+            return _together(opens, start, closes, end)
+    return None
 
 
 def _links(said: Sequence[str], chosen: Sequence[Candidate]) -> Iterator[int]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from intent_gate.fill.candidates import Candidate, Finder
+from intent_gate.fill.counts import is_count, several
 from intent_gate.fill.lists import JOINERS
 from intent_gate.fill.moments import EDGES
 from intent_gate.fill.spans import sure_runs
@@ -16,7 +17,11 @@ SECOND_TARGET = 0.75
 
 
 def unheeded_spans(
-    said: Sequence[str], roles: np.ndarray, finders: Sequence[Finder], chosen: Sequence[Candidate]
+    said: Sequence[str],
+    about: str,
+    roles: np.ndarray,
+    finders: Sequence[Finder],
+    chosen: Sequence[Candidate],
 ) -> list[Span]:
     free = np.ones(len(roles), bool)
     free[[index for candidate in chosen for index in candidate.words]] = False
@@ -25,6 +30,10 @@ def unheeded_spans(
     spans = [(a, b) for a, b in spans if not EDGES.issuperset(said[a : b + 1])]
     for finder, candidate in zip(finders, chosen, strict=True):
         spans += _second_targets(finder, candidate, free)
+    free[[index for first, last in spans for index in range(first, last + 1)]] = False
+    free &= roles[:, Role.OVERRULED] < 0.5
+    if not any(is_count(finder.field) for finder in finders):
+        spans += several(said, about, free.tolist())
     return sorted(spans)
 
 

@@ -11,12 +11,14 @@ from intent_gate.language.dates import read_date, read_datetime, read_time
 from intent_gate.language.durations import iso_duration, read_duration
 from intent_gate.language.names import match_name
 from intent_gate.language.pointers import only_points
+from intent_gate.language.roles import role
 from intent_gate.language.tokens import Span
 from intent_gate.language.unclear import Unclear
 from intent_gate.reader import Utterance
 from intent_gate.reader.inputs import QUOTED, Type
 from intent_gate.reader.schemas import options_of
-from intent_gate.text import spoken_name
+from intent_gate.text import has_run, spoken_name
+from intent_gate.text import words as words_of
 
 _MAX_LISTED = 6
 _DANGLING = re.compile(r" (?:in|on|at|to|for|from|of|with) (?:the|my)$")
@@ -48,7 +50,14 @@ def value_of(field: Field, utterance: Utterance, span: Span, now: datetime) -> A
         words = utterance.quote((span[0] + 1, span[1]))  # "and renew Emma"
     words = re.sub(r"^`([^`]+)`$", r"\1", words.removeprefix("the "))
     words = _DANGLING.sub("", words)
-    return None if words.lower() == spoken_name(field.name) else words  # "my account"
+    return None if _only_repeats(field, words) else words
+
+
+def _only_repeats(field: Field, said: str) -> bool:
+    """ "My account" names no account, and the action's own "piano lessons" nobody."""
+    is_a_name = role(field.name, field.schema) in ("person", "title") and said.islower()
+    own = is_a_name and has_run(words_of(field.occasion), words_of(said))
+    return own or said.lower() == spoken_name(field.name)
 
 
 def moment(field: Field, words: str, text: str, now: datetime) -> str:

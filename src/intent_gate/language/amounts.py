@@ -188,6 +188,8 @@ def _in_unit(measure: Measure, text: str, wanted: Named | None, topic: str) -> F
     if wanted is None:
         if money := [unit for unit in units if unit.kind == "money"]:
             return value * money[0].size
+        if topic.split()[:1] == ["age"] and units[0].kind == "time" and units != UNITS["years"]:
+            raise Unclear("I need the age in years. How many years is that?")
         if measure.parts > 1:
             raise Unclear("I heard two units. What is that as one number?")
         return value

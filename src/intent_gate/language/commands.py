@@ -21,6 +21,10 @@ _DETAIL = re.compile(
     r"|by (?:its|their|name|id)|that(?! the | an? | you)|which|if|such as|including|matching) ).*"
 )
 _HAS_CLAUSE = re.compile(r"(check|see|find out|tell|say|ask|determine|verify) (whether|if) ")
+_OBJECT = re.compile(
+    r"\w+ (?:up |out )?(?:[\w'-]+ ){0,3}?([a-z]{3,})"
+    r"(?=[.,]|$| (?:for|to|from|in|at|on|of|with|or|and) )"
+)
 _ALTERNATIVE = re.compile(r" or (?!off\b|down\b|out\b)(\w+).*")
 _ASIDE = re.compile(r" ?\([^)]*\)|[\"“”`{}*]")
 _FILLER = re.compile(r"\b(a|the) (?:specified|given|specific|particular|chosen) ")
@@ -47,6 +51,13 @@ def command(action: str, description: str) -> str:
     if (said := _imperative(sentence)) and len(said := _shortened(said, named)) <= _MAX_WORDS:
         return " ".join(said)
     return _from_name(named, is_question=bool(_ASKS.match(sentence)))
+
+
+@lru_cache(maxsize=1024)
+def thing(description: str) -> str | None:
+    """What the action is done to, in the singular: "ticket" for "Sell day tickets for the pool"."""
+    found = _OBJECT.match(description.lower())
+    return found and found[1].removesuffix("s")
 
 
 def _imperative(sentence: str) -> list[str] | None:

@@ -1,6 +1,7 @@
 """The question for a parameter that was not said, in words that can be spoken."""
 
 import re
+from operator import ge, gt, le, lt
 
 from intent_gate.language.commands import command
 from intent_gate.language.roles import (
@@ -32,6 +33,8 @@ _QUESTIONS = {
     "topic": "What is it about?",
     "query": "What should I look for?",
 }
+_BOUNDS = {"minimum": (lt, "at least"), "exclusiveMinimum": (le, "more than")}
+_BOUNDS |= {"maximum": (gt, "at most"), "exclusiveMaximum": (ge, "less than")}
 _ENDS = {"start": "starting", "end": "ending", "until": "ending", "finish": "ending"}
 _ON_WHICH = {"day": "on which day?", "time": "at what time?", "moment": "when?"}
 
@@ -80,6 +83,19 @@ def ask(action: str, about: str, name: str, schema: Schema) -> str:
     else:
         question = f"Which {called}?"
     return printable(question[0].upper() + question[1:])
+
+
+def ask_another(name: str, schema: Schema, value: object) -> str:
+    """For a value that its schema refuses, with the bound that it passes, if it is one."""
+    for key, (passes, how) in _BOUNDS.items():
+        bound = schema.get(key)
+        if (
+            isinstance(value, int | float)
+            and isinstance(bound, int | float)
+            and passes(value, bound)
+        ):
+            return f"The {label(name, schema)} must be {how} {bound:.12g}. What should it be?"
+    return f"That {label(name, schema)} is not one I can use. What should it be?"
 
 
 def _ask_flag(called: str) -> str:

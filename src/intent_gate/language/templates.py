@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 _SLOT = re.compile(r"\{([^{}\[\]]+)\}")
 _OPTIONAL = re.compile(r"\[([^\[\]]*)\]")
-_COUNTED = re.compile(r"(\{(\w+)\} [a-z]{2,}(?:[^\Weisu]|[^\Wihosxz]e))s\b")
+_COUNTED = re.compile(r"(\{(\w+)\}(?: \{\w+\})? [a-z]{2,}(?:[^\Weisu]|[^\Wihosxz]e))s\b")
 """A regular plural after a slot, as in `{count} weeks`, which loses its ending after a 1."""
 
 

@@ -21,8 +21,15 @@ _UNSPOKEN_NOUNS = re.compile(
 _AFTER_A_PHRASE = "to|from|in|into|on|off|at|for|of|with|as|and|by|out|up|back|is|has|will"
 _PHRASE_ENDS = rf"(?=$|,| (?:{_AFTER_A_PHRASE})\b)"
 _A_THING = re.compile(rf"(?<= )an? ((?:[\w-]+ ){{0,2}}?[\w-]+){_PHRASE_ENDS}")
+_THINGS = re.compile(
+    rf"^(?P<verb>\w+ )(?P<slot>(?:\{{\d+\}} )?)"
+    rf"(?P<things>(?:(?!(?:an?|the|your|wh\w+|{_AFTER_A_PHRASE})\b)"
+    rf"[a-z]+ )?[a-z]{{2,}}(?:[^\Weisu]|[^\Wihosxz]e))s{_PHRASE_ENDS}"
+)
+"""A regular plural straight after the verb, with the slot that is before it already."""
+_COUNTS = ("count", "quantity")
 _MEASURES = re.compile(r"s$|\b(tip|fee|fine|price|limit|budget|rating|score|discount|deposit|bid)$")
-_KINDS = re.compile("size|colou?r|flavou?r")
+_KINDS = re.compile("size|colou?r|flavou?r|kind|type|speed")
 """Labels of choices that can stand before a noun."""
 _SWITCHES = re.compile(r"^(change|set|control|adjust|switch|turn|toggle) ")
 
@@ -43,7 +50,8 @@ def woven(head: str, arguments: Sequence[Argument]) -> tuple[str, set[str]]:
     """
     head = re.sub(r"[][{}]", "", head)
     values: dict[str, str] = {}
-    for index, argument in enumerate(arguments):
+    # A count goes in last, because it may take a plural's ending away.
+    for index, argument in sorted(enumerate(arguments), key=lambda pair: pair[1].label in _COUNTS):
         slot = f"{{{index}}}"
         is_plain = not isinstance(argument.value, bool | Mapping | None)
         plain = (
@@ -56,6 +64,7 @@ def woven(head: str, arguments: Sequence[Argument]) -> tuple[str, set[str]]:
             _as_title,
             _as_subject,
             _as_kind,
+            _as_count,
         )
         for weave in plain if is_plain else (_as_switch,):
             if (woven := weave(head, argument, slot)) != head:
@@ -130,7 +139,10 @@ def _as_noun(head: str, argument: Argument, slot: str) -> str:
         if not _is_numbered(argument, found[0]):
             return head
         words = f"{found['kind'] or ''}{noun} {slot}"
-    elif _UNSPOKEN_NOUNS.fullmatch(noun) or noun in argument.said.lower().split():
+    elif noun in argument.said.lower().split() or (
+        _UNSPOKEN_NOUNS.fullmatch(noun)
+        and found["kind"] in (None, "", "new ", "single ", "existing ")
+    ):
         words = slot
     elif found[0].startswith(("a ", "an ")) and head.startswith(("create", "add a", "make")):
         words = f"{found[0]} {slot}"
@@ -139,7 +151,11 @@ def _as_noun(head: str, argument: Argument, slot: str) -> str:
     elif "enum" in argument.schema and found[0].startswith(("the ", "your ")):
         return head
     else:
-        words = f"the {slot} {noun}" if argument.role == "room" else f"the {noun} {slot}"
+        words = (
+            f"the {slot} {noun}"
+            if argument.role == "room"
+            else f"the {found['kind'] or ''}{noun} {slot}"
+        )
     return head[: found.start()] + words + head[found.end() :]
 
 
@@ -166,10 +182,20 @@ def _as_subject(head: str, argument: Argument, slot: str) -> str:
 def _as_kind(head: str, argument: Argument, slot: str) -> str:
     """As in "rent a small locker"."""
     is_kind = "enum" in argument.schema and _KINDS.fullmatch(argument.label)
-    if not (is_kind and argument.said.isalpha()) or len(_A_THING.findall(head)) != 1:
+    if not (is_kind and argument.said.isalpha()):
         return head
+    if len(_A_THING.findall(head)) != 1:
+        return _THINGS.sub(rf"\g<verb>{slot} \g<slot>\g<things>s", head)
     article = "an" if argument.said[0].lower() in "aeiou" else "a"
     return _A_THING.sub(rf"{article} {slot} \1", head)
+
+
+def _as_count(head: str, argument: Argument, slot: str) -> str:
+    """As in "sell 2 day tickets"."""
+    if argument.label not in _COUNTS or not isinstance(argument.value, int):
+        return head
+    ending = "" if argument.value == 1 else "s"
+    return _THINGS.sub(rf"\g<verb>{slot} \g<slot>\g<things>{ending}", head)
 
 
 def _as_room(head: str, argument: Argument, slot: str) -> str:

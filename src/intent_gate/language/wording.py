@@ -58,7 +58,8 @@ def phrase(
             arguments.append(
                 Argument(name, schema, value, label(name, schema), role(name, schema), said)
             )
-    filled = templates.fill(says, {each.name: each.said for each in arguments}) if says else None
+    slots = {each.name: _in_template(each, says) for each in arguments}
+    filled = templates.fill(says, slots) if says else None
     head = command(action, about)
     opening, placed = filled or woven(head, arguments)
 
@@ -73,6 +74,13 @@ def phrase(
     at = max(len(tail) - sum(argument.role in ("topic", "words") for argument in rest), 0)
     tail[at:at] = [f"with {listed(withs)}"] * bool(withs) + asides
     return printable(" ".join([opening, *tail]))
+
+
+def _in_template(argument: Argument, says: str) -> str:
+    """A boolean is "on" or "off" where something is switched, and otherwise says what it is."""
+    is_switch = argument.label in SWITCH_LABELS or says.startswith(("turn", "switch", "set"))
+    is_flag = isinstance(argument.value, bool) and not is_switch
+    return _appended(argument, says).strip("()") if is_flag else argument.said
 
 
 def _appended(argument: Argument, head: str) -> str:
@@ -160,6 +168,8 @@ def _quantity(argument: Argument) -> str | None:
             is_spent = argument.role == "money" or named.units[0].kind in ("time", "money")
             return f"{'for' if is_spent else 'at'} {amount}"
         return f"with the {called} {amount}"
+    if called == "age":
+        return f"(aged {said})"
     if counted := counted_by(called):
         things = _ONE.get(counted, counted.removesuffix("s")) if said == "1" else counted
         is_people = counted in ("people", "guests", "adults", "passengers", "players")
