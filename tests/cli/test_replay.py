@@ -19,6 +19,10 @@ async def aplan(text):
 def for_oslo(text):
     return WEATHER | {"parameters": {"location": "Oslo"}}
 
+def books(text):
+    values = {"at": "18:00:00", "length": "PT1H30M", "when": "2027-01-02T18:00:00+01:00"}
+    return {"action": "book", "parameters": values}
+
 def raises(text):
     raise ConnectionError("no route")
 
@@ -191,3 +195,28 @@ def test_misuse_exits_2_and_names_the_cause(cli, arguments, complaint):
     done = cli(*arguments)
     assert done.returncode == 2
     assert complaint in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "hits"),
+    [
+        *[("at", "18:00", 1), ("at", "18:01", 0), ("at", "six", 0)],
+        *[("length", "PT90M", 1), ("length", "PT9M", 0)],
+        *[("when", "2027-01-02T18:00", 1), ("when", "2027-01-02T17:00Z", 1)],
+        ("when", "2027-01-02T18:00Z", 0),
+    ],
+)
+def test_a_time_is_scored_by_what_it_means(cli, write, name, label, hits):
+    formats = {"at": "time", "length": "duration", "when": "date-time"}
+    schemas = {key: {"type": "string", "format": format} for key, format in formats.items()}
+    write(
+        "c.yaml",
+        json.dumps(
+            {"actions": {"book": {"parameters": {"type": "object", "properties": schemas}}}}
+        ),
+    )
+    write("gate.yaml", "{screen: 'off', store: null, catalog: c.yaml}")
+    wanted = {"action": "book", "parameters": {name: label}}
+    write("cases.jsonl", json.dumps({"text": "book it", "expected": [wanted]}))
+    result = json.loads(cli(*REPLAY, "own_planners:books", "--json").stdout)
+    assert result["right_parameters"]["hits"] == hits

@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime, time, timedelta
 from typing import Any
 from unicodedata import normalize
+
+from pydantic import TypeAdapter, ValidationError
 
 from intent_gate.catalog import Action, Case, Catalog
 from intent_gate.decision import Decision
@@ -12,6 +16,11 @@ from intent_gate.evaluation.results import ParameterMark
 _PREPOSITIONS = frozenset({"at", "for", "from", "in", "on", "to"})
 _DETERMINERS = frozenset({"a", "an", "my", "the"})
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
+_TYPED: dict[str, TypeAdapter[Any]] = {
+    "time": TypeAdapter(time),
+    "date-time": TypeAdapter(datetime),
+    "duration": TypeAdapter(timedelta),
+}
 
 # The scorer reads values by rules of its own. Were it to share the gate's tokenizer, a fault
 # there would be on both sides of the comparison, and so go unseen.
@@ -65,7 +74,17 @@ def _is_right(got: object, wanted: object, schema: Mapping[str, Any]) -> bool:
     choices = schema.get("enum", ())
     if got != wanted and got in choices and wanted in choices:
         return False  # the catalog tells them apart, however alike they look
+    if (typed := _TYPED.get(schema.get("format", ""))) and isinstance(wanted, str):
+        with suppress(ValidationError):
+            return _same_moment(typed.validate_python(got), typed.validate_python(wanted))
     return same_value(got, wanted)
+
+
+def _same_moment(got: Any, wanted: Any) -> bool:
+    """A label needs no seconds, and without an offset it means the clock on the wall."""
+    if isinstance(wanted, time | datetime) and wanted.tzinfo is None:
+        got = got.replace(tzinfo=None)
+    return bool(got == wanted)
 
 
 def _same_text(got: str, wanted: str) -> bool:
