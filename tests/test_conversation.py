@@ -185,3 +185,58 @@ def test_all_of_them_is_no_value(open_gate):
     gate = open_gate(catalog=[renew_loan])
     assert steps(talk(gate, "renew a book", "all of them").decision) == [("renew_loan", {})]
     assert steps(gate.plan("renew Emma")) == [("renew_loan", {"title": "Emma"})]
+
+
+@pytest.mark.parametrize("between", ["I had a long day", "translate good morning into Polish"])
+def test_a_question_for_a_value_is_put_once_more(gate, between):
+    again = talk(gate, "I need to pay Ines", between)
+    assert (again.message.endswith(". How much?"), again.expects_reply) == (True, True)
+    assert result(talk(gate, "eighty", "yes")) == ("Ines Duarte", 80)
+
+    assert not talk(gate, "I need to pay Omar", between, between).expects_reply
+    assert gate.pending() == []
+
+
+def test_an_alias_answers_from_within_a_remark(open_gate):
+    aliases = {"aliases": {"bed": {"herbs": ["gone brown"]}}}
+    gate = open_gate(catalog=garden.catalog(water_bed=aliases))
+    exchange = talk(gate, "water a bed", "my wife thinks they have gone brown")
+    assert steps(exchange.decision) == [("water_bed", {"bed": "herbs"})]
+
+
+@pytest.mark.parametrize(
+    ("text", "warns"), [("actually make it 30", True), ("and Omar too", False)]
+)
+def test_a_correction_that_comes_too_late_says_so(gate, text, warns):
+    exchange = talk(gate, "pay Ines 20 euros", "yes", text)
+    assert exchange.decision.verdict == "confirm"
+    assert exchange.message.startswith("The first is done already") == warns
+
+
+@pytest.mark.parametrize("text", ["help", "What can you do?"])
+def test_the_gate_says_what_it_can_do(gate, text):
+    assert talk(gate, text).message.startswith("I can water a flower bed, order seed packets, ")
+
+
+def test_after_an_approval_elsewhere_the_askers_yes_runs_it_once(open_gate, write):
+    rule = "{id: two, when: {action: pay_gardener}, approvers: {not_asker: true}}"
+    policy = f"{{version: 1, defaults: {{cognitive.intent: confirm}}, rules: [{rule}]}}"
+    gate = open_gate(policy=write("policy.yaml", policy))
+
+    def say(text, by="ben"):
+        return gate.converse(text, session="shed", by=by)
+
+    id = say("pay Ines 18 euros").decision.id
+    assert say("thanks").message is None
+    assert gate.caveats(id) == ["The rule two limits who may approve it."]
+    gate.approve(id, by="ana")
+    assert say("I had a long day").outcome is None
+    assert say("go ahead", by="cy").outcome is None
+    assert result(say("go ahead")) == ("Ines Duarte", 18)
+    assert say("go ahead").outcome is None
+
+
+def test_an_approver_is_warned_of_an_action_that_has_changed(open_gate):
+    id = talk(open_gate(), "pay Ines 18 euros").decision.id
+    (caveat,) = open_gate(catalog=garden.catalog(pay_gardener={"risk": "write"})).caveats(id)
+    assert caveat.startswith("pay_gardener has changed")

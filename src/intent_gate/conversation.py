@@ -15,7 +15,7 @@ from intent_gate.approvals.arguments import label
 from intent_gate.approvals.handlers import Handlers
 from intent_gate.approvals.intake import Intake
 from intent_gate.approvals.records import WAITING, Outcome, Ticket
-from intent_gate.approvals.revision import Reviser
+from intent_gate.approvals.revision import NOT_UNDERSTOOD, Reviser
 from intent_gate.approvals.workers import Workers
 from intent_gate.decision import Decision, Record
 from intent_gate.errors import (
@@ -26,11 +26,16 @@ from intent_gate.errors import (
     TicketError,
     UsageError,
 )
+from intent_gate.language import assent
+from intent_gate.language.pointers import corrects
 from intent_gate.pipeline import Pipeline, Run
 from intent_gate.records import Request
+from intent_gate.text import words
 
 if TYPE_CHECKING:
     from intent_gate.approvals.tickets import Tickets
+
+_IS_DONE = "The first is done already, and this would not undo it."
 
 
 class Exchange(Record):
@@ -73,7 +78,7 @@ class Turn:
 
     def take(self, handlers: Handlers | None) -> Exchange:
         """Answer the open question, or plan, and run what has become allowed or approved."""
-        exchange = self._decide()
+        exchange = self._decide(handlers)
         if (plan := self._runnable(exchange, handlers)) is None:
             return exchange
         try:
@@ -84,7 +89,7 @@ class Turn:
 
     async def atake(self, handlers: Handlers | None, workers: Workers) -> Exchange:
         async with workers.call() as call:
-            exchange = await call.run("planning", self._decide)
+            exchange = await call.run("planning", self._decide, handlers)
         if (plan := self._runnable(exchange, handlers)) is None:
             return exchange
         try:
@@ -96,29 +101,54 @@ class Turn:
             return Exchange(message=_refusal(refusal), decision=plan)
         return self._report(plan, outcome)
 
-    def _decide(self) -> Exchange:
+    def _decide(self, handlers: Handlers | None) -> Exchange:
         """What may run comes back as `ready`."""
-        asked = self._tickets.page(WAITING, self._session, None, None)
-        if asked and (exchange := self._answer(asked[-1].decision)):
+        tickets, text = self._tickets, self._request.text or ""
+        asked = next(reversed(tickets.page(WAITING, self._session, None, None)), None)
+        if asked and (exchange := self._answer(asked)):
             return exchange
+        if not asked and assent.is_yes(text) and (plan := self._approved_elsewhere(handlers)):
+            return Exchange(message=None, decision=plan, ready=True)
+        last = self._last() if corrects(words(text)) else None
         decision = self._intake.decide(self._request, Run.plan, "plan", self._session, None)
-        if asked and decision.expires_at is None and not self._is_for_another(asked[-1]):
-            # A question is open for one turn, so that a later yes cannot land on a forgotten one.
-            self._tickets.move_on(self._session, decision.id)
-        return self._present(decision)
+        exchange = self._present(decision)
+        if decision.verdict == "no_action" and assent.asks_for_help(text):
+            exchange = Exchange(message=speech.abilities(self._components.catalog))
+        if asked and decision.expires_at is None and not self._is_for_another(asked):
+            # A yes cannot approve what lacks a value, so that question may be put once more.
+            if asked.state == "incomplete" and tickets.repeat(asked.decision.id):
+                return self._ask_again(asked.decision, exchange.message or NOT_UNDERSTOOD)
+            # Otherwise it is open for one turn, so that a later yes cannot land on a forgotten one.
+            tickets.move_on(self._session, decision.id)
+        if last and _would_repeat(last, decision):
+            return exchange.model_copy(update={"message": f"{_IS_DONE} {exchange.message}"})
+        return exchange
+
+    def _last(self) -> Ticket | None:
+        config = self._components.config
+        within = max(config.conversation.follow_up, config.approvals.expiry)
+        return self._tickets.latest(self._session, within)
+
+    def _approved_elsewhere(self, handlers: Handlers | None) -> Decision | None:
+        """The session's plan, if it was approved in the inbox and nobody has run it since."""
+        last = self._last() if self._has_handlers(handlers) else None
+        is_own = last and last.state == "approved" and last.asked_by == self._request.by
+        return last.decision if last and is_own else None
+
+    def _ask_again(self, asked: Decision, why: str) -> Exchange:
+        return Exchange(message=f"{why} {self._say(asked)}", decision=asked, expects_reply=True)
 
     def _is_for_another(self, asked: Ticket) -> bool:
         if not self._may_approve:
             return asked.state == "pending"
         return self._tickets.is_for_another(asked.decision.id, self._request.by)
 
-    def _answer(self, asked: Decision) -> Exchange | None:
-        text, by = self._request.text or "", self._request.by
+    def _answer(self, ticket: Ticket) -> Exchange | None:
+        asked, text, by = ticket.decision, self._request.text or "", self._request.by
         try:
             answer = self._reviser.reply(asked.id, text, by, self._now)
         except StandingNotPermitted as refusal:
-            again = f"{refusal.sentence} {self._say(asked)}"
-            return Exchange(message=again, decision=asked, expects_reply=True)
+            return self._ask_again(asked, refusal.sentence)
         except NotPermitted as refusal:
             waits = " It waits for someone who may." if self._may_approve else ""
             return Exchange(message=refusal.sentence + waits, decision=asked)
@@ -128,12 +158,15 @@ class Turn:
             case "approved":
                 return Exchange(message=answer.message, decision=asked, ready=True)
             case "rejected":
-                return Exchange(message=answer.message, decision=asked)
+                return Exchange(message="All right, I won't.", decision=asked)
             case "revised":
                 return self._present(answer.decision)
+            case "unclear" if answer.message.startswith(NOT_UNDERSTOOD) and self._is_for_another(
+                ticket
+            ):
+                return None  # the question is not this person's to answer
             case "unclear":
-                again = answer.message.removesuffix(asked.message) + self._say(asked)
-                return Exchange(message=again, decision=asked, expects_reply=True)
+                return self._ask_again(asked, answer.message.removesuffix(asked.message).strip())
         return None
 
     def _present(self, decision: Decision) -> Exchange:
@@ -150,13 +183,22 @@ class Turn:
         return speech.question(decision, self._components.catalog, self._now)
 
     def _runnable(self, exchange: Exchange, handlers: Handlers | None) -> Decision | None:
-        has_handlers = handlers is not None or self._components.catalog.handlers
-        return exchange.decision if exchange.ready and has_handlers else None
+        return exchange.decision if exchange.ready and self._has_handlers(handlers) else None
+
+    def _has_handlers(self, handlers: Handlers | None) -> bool:
+        return handlers is not None or bool(self._components.catalog.handlers)
 
     def _report(self, plan: Decision, outcome: Outcome) -> Exchange:
         statuses = [step.status for step in outcome.steps]
         message = speech.report(plan.steps, statuses, self._components.catalog, self._now)
         return Exchange(message=message, decision=plan, outcome=outcome)
+
+
+def _would_repeat(last: Ticket, correction: Decision) -> bool:
+    """Whether a correction came too late, and would do a second time what cannot be taken back."""
+    done = {step.action for step in last.decision.steps if step.risk != "read"}
+    is_again = any(step.action in done for step in correction.steps)
+    return last.state == "done" and is_again and correction.verdict in ("confirm", "clarify")
 
 
 def _refusal(error: TicketError) -> str:

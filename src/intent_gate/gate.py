@@ -311,6 +311,10 @@ class Gate:
         """For how many seconds an approval of this ticket may stand; 0 if it may not."""
         return self._stored().longest_standing(id)
 
+    def caveats(self, id: str) -> list[str]:
+        """What an approver should know of a waiting ticket, as sentences."""
+        return self._stored().caveats(id)
+
     def health(self) -> Health:
         """The state of each part. This writes to the store, and loads no model."""
         store = self._tickets.condition() if self._tickets else Condition(ok=True, detail="none")

@@ -7,9 +7,11 @@ from intent_gate import messages
 from intent_gate.catalog import Catalog
 from intent_gate.decision import Decision, Step
 from intent_gate.language import questions, wording
+from intent_gate.language.commands import command
 from intent_gate.language.saying import listed
 from intent_gate.text import printable
 
+_MAX_ABILITIES = 8
 _OUTCOMES = {
     "done": "Done: {}.",
     "failed": "I couldn't {}.",
@@ -43,6 +45,14 @@ def question(decision: Decision, catalog: Catalog, now: datetime) -> str:
         return decision.message
     rule = decision.message.removesuffix(written) if decision.message.endswith(written) else ""
     return rule + (f"{_capital(plan)}?" if decision.verdict == "confirm" else f"I'll {plan}.")
+
+
+def abilities(catalog: Catalog) -> str:
+    """The answer to "what can you do?"."""
+    named = [command(name, action.description) for name, action in catalog.items()]
+    if len(named) > _MAX_ABILITIES:
+        named[_MAX_ABILITIES - 1 :] = [f"do {len(named) - _MAX_ABILITIES + 1} other things"]
+    return printable(f"I can {listed(named)}.")
 
 
 def report(steps: Sequence[Step], statuses: Sequence[str], catalog: Catalog, now: datetime) -> str:

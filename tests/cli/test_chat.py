@@ -84,6 +84,10 @@ def test_a_yes_does_not_reach_back_past_another_subject(chat):
     assert shown[1:] == ["(That asks for nothing.)"] * 2
 
 
+def test_quit_ends_the_chat(chat):
+    assert len(chat(["add milk", "Quit", "yes"])) == 1
+
+
 def test_a_rehearsal_leaves_no_trace(chat, folder):
     assert (
         chat(["add milk", "yes"], details=True)[-1] == "  done: add_task: rehearsed, with no effect"

@@ -80,7 +80,11 @@ def hear(
         )
         if not any(named):
             return yes
-    if _is_another_request(utterance, decision, fillings, changes, components):
+    is_another = _is_another_request(utterance, decision, fillings, changes, components)
+    is_talk = utterance.kinds[Kind.TALK] > SURE
+    if (is_talk if is_another else not changes) and (aliased := _alias(text, decision, components)):
+        return Meaning("change", aliased)
+    if is_another:
         explains = not changes and utterance.kinds[[Kind.TALK, Kind.WITHDRAWN]].sum() > SURE
         return Meaning("no" if explains and assent.is_no(assent.opening(text)) else "unrelated")
     if (
@@ -108,6 +112,23 @@ def _choice(text: str, decision: Decision, components: Components) -> dict[int, 
     elif field is not None and len(words(text)) == 1:
         values = [*match_name(text.strip(".! "), field.names)]
     return {index: Heard(step.action, {name: values[0]})} if len(values) == 1 else {}
+
+
+def _alias(text: str, decision: Decision, components: Components) -> dict[int, Heard]:
+    """The catalog's own other words for a missing choice, however the sentence around them runs."""
+    said = words(text)
+    found = {
+        (index, name, value)
+        for index, step in enumerate(decision.steps)
+        for name in step.missing
+        for value, aliases in components.catalog[step.action].aliases.get(name, {}).items()
+        if any(has_run(said, words(alias)) for alias in aliases)
+        and match_name(text, {value: aliases})
+    }
+    if len(found) != 1 or "?" in text:
+        return {}
+    ((index, name, value),) = found
+    return {index: Heard(decision.steps[index].action, {name: value})}
 
 
 def _completed(

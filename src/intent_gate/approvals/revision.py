@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from intent_gate.approvals.snapshot import Stored
     from intent_gate.approvals.tickets import Tickets
 
+NOT_UNDERSTOOD = "I did not understand that."
+
 
 class Reviser:
     def __init__(self, tickets: Tickets, pipeline: Pipeline, *, may_approve: bool = True) -> None:
@@ -45,7 +47,7 @@ class Reviser:
 
         text, by = utterance(text), label("by", by)
         stored, components = self._tickets.load(ticket_id, OPEN), self._pipeline.components
-        decision, trouble = stored.decision, "I did not understand that."
+        decision, trouble = stored.decision, NOT_UNDERSTOOD
         if len(text) <= components.config.limits.utterance_chars and is_encodable(text):
             heard = hear(text, decision, stored.text, components, now)
             match heard.kind:

@@ -151,6 +151,20 @@ class Tickets:
         with self.ledger() as ledger:
             _supersede(ledger, session, decision_id)
 
+    def repeat(self, ticket_id: str) -> bool:
+        """Note that a ticket's question is put again. False if it has been, or has ended."""
+        with self.ledger() as ledger:
+            stored = ledger.load(ticket_id)
+            if stored.state not in WAITING or stored.row.exact.get("repeated"):
+                return False
+            ledger.change(ticket_id, exact={**stored.row.exact, "repeated": True})
+            return True
+
+    def latest(self, session: str, within: float) -> Ticket | None:
+        with self.snapshot() as snapshot:
+            stored = snapshot.latest(session, within)
+        return None if stored is None else stored.ticket()
+
     def last_plan(self, session: str, within: float) -> tuple[Step, ...]:
         """The steps of a session's latest ticket, unless it is too old or the person said no.
 
@@ -185,6 +199,15 @@ class Tickets:
         with self.snapshot() as snapshot:
             stored = snapshot.load(ticket_id)
         return stored.state == "pending" and self.objection(stored, by) is not None
+
+    def caveats(self, ticket_id: str) -> list[str]:
+        if (stored := self.load(ticket_id)).state not in WAITING:
+            return []
+        if action := stored.redefined(self._catalog):
+            return [f"{action} has changed in the catalog since, so this will not run."]
+        every = self._policy.current.terms(stored.plan())
+        rules = dict.fromkeys(rule for terms in every for rule in terms.approvers)
+        return [f"The rule {rule} limits who may approve it." for rule in rules]
 
     def standing_approvals(self, person: str | None) -> list[StandingApproval]:
         with self.snapshot() as snapshot:

@@ -38,3 +38,5 @@ def catalog(as_json: JsonOption = False, config: ConfigOption = None) -> None:
         say(f"{title}:" if lines else f"{title}: nothing.")
         for line in lines:
             say(f"  {line}")
+    say("")
+    say("This tries only names and examples. To measure real wordings: intent-gate replay")

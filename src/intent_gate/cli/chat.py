@@ -51,7 +51,7 @@ def chat(
         rehearsal = dict.fromkeys(gate.catalog, lambda **_: "rehearsed, with no effect")
         session = f"chat-{os.urandom(4).hex()}"
         note(f"Actions: {', '.join(gate.catalog)}.")
-        note("Ask for one, or just talk. Ctrl-D ends the chat.")
+        note("Ask for one, or just talk. `quit` or Ctrl-D ends the chat.")
         for line in _lines():
             try:
                 running = rehearsal if real is None else real
@@ -83,7 +83,9 @@ def _lines() -> Iterator[str]:
             import readline  # noqa: F401  (importing it gives `input` editing and history)
     with suppress(EOFError):
         while True:
-            if line := input("> " if interactive else "").strip():
+            if (line := input("> " if interactive else "").strip()).lower() in ("quit", "exit"):
+                return
+            if line:
                 if not interactive:
                     say(f"> {line}")
                 yield line

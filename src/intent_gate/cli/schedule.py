@@ -48,7 +48,8 @@ def schedule(
     from intent_gate.evaluation import Planner
     from intent_gate.nightly.scheduler import Standalone
 
-    log_to_stderr()
+    if not (once and sys.stderr.isatty()):  # a person gets the same in plain words
+        log_to_stderr()
     # What a planner prints must not get into the results.
     with open_gate(config) as gate, redirect_stdout(sys.stderr):
         if planner := gate.config.nightly.planner:

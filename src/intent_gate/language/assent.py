@@ -58,6 +58,11 @@ _ABOUT_THE_GATE = _made_of(
     "let me (?:check|look|see|think)|(?:hold|hang) on|(?:a|one) (?:moment|minute|second|sec)",
     _ASIDE,
 )
+_HELP = _made_of(
+    "help(?: me)?|what (?:else )?can (?:you (?:do|help(?: me)? with)|"
+    "i (?:say|ask(?: you)?(?: for)?))",
+    f"{_ASIDE}|hi|hello|so|ok|okay|for me",
+)
 _STANDING = re.compile(
     f"(?:(?:{_YES}|{_POLITE}|and) )*"
     "(?:(?P<always>always(?: allow(?: it| that| this)?| do (?:it|that))?|from now on|every time|"
@@ -102,6 +107,10 @@ def forbids(reply: str) -> bool:
 def is_about_the_gate(reply: str) -> bool:
     """ "Help" and its like, which are never a value."""
     return _whole(_ABOUT_THE_GATE, reply)
+
+
+def asks_for_help(text: str) -> bool:
+    return _whole(_HELP, text)
 
 
 def is_qualified(reply: str) -> bool:

@@ -16,6 +16,9 @@ _GOES_ON = re.compile(
     r"\b(instead|rather|else|another|others?|alternatives?|same|again|(what|how) about|"
     r"change (it|that|to|of plans?)|changed my (mind|plans?)|that ('s|is) (wrong|not right))\b"
 )
+_CORRECTS = re.compile(
+    r"^(no|nope|actually|sorry|wait|oops)\b|\b(instead|rather|i meant|(make|change) (it|that))\b"
+)
 
 
 def only_points(words: Sequence[str]) -> bool:
@@ -31,3 +34,8 @@ def points_back(words: Sequence[str]) -> bool:
 def goes_on(words: Sequence[str]) -> bool:
     """Whether it has a word that ties it to what was said before, such as "instead"."""
     return bool(_GOES_ON.search(" ".join(words)))
+
+
+def corrects(words: Sequence[str]) -> bool:
+    """Whether it would replace what was said before, and not add to it."""
+    return bool(_CORRECTS.search(" ".join(words)))

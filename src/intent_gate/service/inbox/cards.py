@@ -47,6 +47,7 @@ def card(gate: Gate, ticket: Ticket, me: str, *, notice: str = "", reveal: bool 
         is_revision=entry is not None and entry.is_revision,
         phrases=[speech.phrase(step, catalog, now) for step in decision.steps],
         rule_says=_rule_says(gate, ticket.decision),
+        caveats=gate.caveats(decision.id),
         seconds_left=((decision.expires_at or now) - now).total_seconds(),
         standing=gate.longest_standing(decision.id) if ticket.state == "pending" else 0,
         successor=_successor(gate, ticket),
