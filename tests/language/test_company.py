@@ -33,6 +33,7 @@ def test_the_speaker_is_counted_too(text, words, size):
     ("text", "label"),
     [
         ("book it for me and I will pay", "people"),
+        ("I'm meeting a friend and I need a seat", "seats"),
         ("my son and two friends", "people"),
         ("tell me and my friend's dog", "people"),
         ("sign in me and two guests", "guests"),

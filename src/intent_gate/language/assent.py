@@ -75,6 +75,7 @@ _QUALIFIED = re.compile(
     r"if(?! you (?:don t mind|would|could|please|will|can|d be so kind) $)|"
     r"unless|provided|providing|assuming|as long as|so long as|on condition|subject to|only|except|"
     r"but|though|although|however|instead|rather|until|once|later|afterwards|yet|wait|hold|maybe|"
+    r"no(?! (?:problem|worries|doubt|changes?|need|rush))|"
     r"perhaps|probably|guess|suppose|otherwise|depending|depends|anyway|yeah right) "
 )
 _RELATIVE = re.compile(r"\b(more|extra|less|fewer|later|earlier)(\W+please)?\W*$", re.IGNORECASE)

@@ -30,6 +30,10 @@ _PARTY = re.compile(rf"{_MEMBER}(?: (?:and |plus |& )?{_MEMBER})* (?:and|plus|&)
 _ALONE = re.compile(
     r"\b(?:(?:just|only) (?:for )?(?:me|myself)|by myself|on my own)\b(?! and| plus)"
 )
+_BEFORE_A_PARTY = frozenset(
+    {"for", "and", "but", "so", "if", "because", "just", "'s", "is", "be", "can", "could", "may"}
+    | {"hi", "hello", "hey", "morning", "please", "yes", "no", "book", "put", "sign", "get"}
+)
 
 
 class Party(NamedTuple):
@@ -52,6 +56,9 @@ def find_party(said: Sequence[str], label: str) -> Party | None:
     if found.re is _PARTY and (len(speakers) != 1 or is_own_noun):
         return None
     first = text.count(" ", 0, found.start())
+    # In "I'm meeting a friend and I need a seat", the "I" begins a new clause.
+    if re.search(r"\bi('\w+)?$", found[0]) and first and said[first - 1] not in _BEFORE_A_PARTY:
+        return None
     sizes = list(map(_size, members))
     return Party((first, first + found[0].count(" ")), (sum(sizes) or 1) if all(sizes) else None)
 
