@@ -16,6 +16,7 @@ UNHEEDED, OVERRULED, LINK, FIRST = "!", "-", "&", "|"
 """Marks that name no parameter. The last two say where requests were joined."""
 
 _MARK = re.compile(r"\[([^\[\]]+)\]\(([^()=]+)(?:=([^()]*))?\)")
+_RICH = ("traps", "desks", "things", "sparse")
 _LINES = {"?": "answer", ">": "correction", "+": "follow_up", "^": "withdrawn"}
 
 
@@ -85,7 +86,7 @@ def read_catalogs() -> list[Catalog]:
 def _read(file: Path) -> Iterator[Catalog]:
     for block in f"\n{file.read_text('utf-8')}".split("\n## ")[1:]:
         name, *rows = filter(None, map(str.strip, block.splitlines()))
-        catalog = Catalog(name, repeats=2 if file.stem.startswith("traps") else 1)
+        catalog = Catalog(name, repeats=2 if file.stem.startswith(_RICH) else 1)
         for row in rows:
             try:
                 _add(catalog, row)
