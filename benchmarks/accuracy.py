@@ -53,8 +53,15 @@ def show_all(results):
 
 
 def held_out(**keys):
+    package = ".".join(UNSEEN.parts[-3:])
+    print("six catalogs of five functions, with one-line docstrings")
+    results = []
+    for path in sorted(UNSEEN.glob("desks/*.jsonl")):
+        results += replay(path, catalog=f"{package}.desks.{path.stem}:ACTIONS", **keys)
+    show_all(results)
+
     print("typed functions, with docstrings alone")
-    studio = f"{'.'.join(UNSEEN.parts[-3:])}.studio:ACTIONS"
+    studio = f"{package}.studio:ACTIONS"
     show_all(results := replay(UNSEEN / "studio-cases.jsonl", catalog=studio, **keys))
     typed = [r for r in results if r.category in ("date", "duration", "list", "name")]
     show("dates, durations, lists and names: right", rate(map(is_served, typed)))

@@ -64,6 +64,7 @@ def test_an_unmistakable_yes_approves(gate, reply):
         *(
             "yeah right",
             "yeah no",
+            "sure, sounds lovely, no",
             "not sure",
             "ok wait",
             "maybe",
