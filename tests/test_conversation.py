@@ -161,14 +161,9 @@ def test_a_reply_grants_a_standing_approval_where_the_policy_permits(
     assert result(say("yes")) == ("Ines Duarte", 20)
 
 
-def test_a_request_that_another_must_approve_outlasts_talk(open_gate, write):
-    rule = "{id: two, when: {action: pay_gardener}, approvers: {not_asker: true}}"
-    policy = f"{{version: 1, defaults: {{cognitive.intent: confirm}}, rules: [{rule}]}}"
-    gate = open_gate(policy=write("policy.yaml", policy))
-    asked, refused, _ = (
-        gate.converse(text, session="shed", by="ben")
-        for text in ("pay Ines 18 euros", "yes", "I had a long day")
-    )
+def test_a_request_that_another_must_approve_outlasts_talk(say_as_ben):
+    gate, say = say_as_ben
+    asked, refused, _ = map(say, ("pay Ines 18 euros", "yes", "I had a long day"))
     assert refused.message.endswith("It waits for someone who may.")
     assert gate.approve(asked.decision.id, by="ana").state == "approved"
 
@@ -218,14 +213,8 @@ def test_the_gate_says_what_it_can_do(gate, text):
     assert talk(gate, text).message.startswith("I can water a flower bed, order seed packets, ")
 
 
-def test_after_an_approval_elsewhere_the_askers_yes_runs_it_once(open_gate, write):
-    rule = "{id: two, when: {action: pay_gardener}, approvers: {not_asker: true}}"
-    policy = f"{{version: 1, defaults: {{cognitive.intent: confirm}}, rules: [{rule}]}}"
-    gate = open_gate(policy=write("policy.yaml", policy))
-
-    def say(text, by="ben"):
-        return gate.converse(text, session="shed", by=by)
-
+def test_after_an_approval_elsewhere_the_askers_yes_runs_it_once(say_as_ben):
+    gate, say = say_as_ben
     id = say("pay Ines 18 euros").decision.id
     assert say("thanks").message is None
     assert gate.caveats(id) == ["The rule two limits who may approve it."]
@@ -240,3 +229,53 @@ def test_an_approver_is_warned_of_an_action_that_has_changed(open_gate):
     id = talk(open_gate(), "pay Ines 18 euros").decision.id
     (caveat,) = open_gate(catalog=garden.catalog(pay_gardener={"risk": "write"})).caveats(id)
     assert caveat.startswith("pay_gardener has changed")
+
+
+@pytest.fixture
+def say_as_ben(open_gate, write):
+    """With a gate at which somebody else must approve a payment."""
+    rule = "{id: two, when: {action: pay_gardener}, approvers: {not_asker: true}}"
+    policy = f"{{version: 1, defaults: {{cognitive.intent: confirm}}, rules: [{rule}]}}"
+    gate = open_gate(policy=write("policy.yaml", policy))
+    return gate, lambda text, by="ben": gate.converse(text, session="shed", by=by)
+
+
+def test_a_request_that_another_must_approve_outlasts_other_requests(say_as_ben):
+    gate, say = say_as_ben
+    id = say("pay Ines 18 euros").decision.id
+    say("water the roses")
+    assert result(say("yes")) == ("roses", None)
+    assert say("is it approved yet?").message == "It is still waiting for approval."
+    assert say("yes", by="ana").outcome is None  # it is no longer the open question
+
+    gate.approve(id, by="ana")
+    assert say("has it been approved?").message.startswith("It is approved. Pay")
+    assert result(say("go ahead")) == ("Ines Duarte", 18)
+
+
+def test_asking_again_leaves_one_request_to_approve(say_as_ben):
+    gate, say = say_as_ben
+    for text in ("pay Ines 18 euros", "water the roses", "no", "pay Ines 18 euros"):
+        last = say(text)
+    assert gate.pending() == [last.decision]
+
+
+def test_the_gate_says_what_it_can_do_and_asks_again(gate):
+    message = talk(gate, "I need to pay Ines", "what can you do?").message
+    assert (message.startswith("I can water"), message.endswith("How much?")) == (True, True)
+
+
+@pytest.mark.parametrize("reply", ["not 20, 30", "no, not 20 but 30", "not twenty, thirty."])
+def test_a_correction_may_begin_with_what_was_wrong(gate, reply):
+    assert result(talk(gate, "pay Ines 20 euros", reply, "yes")) == ("Ines Duarte", 30)
+
+
+def test_a_short_command_is_no_answer(gate):
+    exchange = talk(gate, "open a gate", "water roses")
+    assert steps(exchange.decision) == [("water_bed", {"bed": "roses"})]
+
+
+def test_an_alias_outweighs_the_readers_own_guess(open_gate):
+    aliases = {"aliases": {"bed": {"herbs": ["flower border"]}}}
+    gate = open_gate(catalog=garden.catalog(water_bed=aliases))
+    assert steps(gate.plan("water the flower border")) == [("water_bed", {"bed": "herbs"})]

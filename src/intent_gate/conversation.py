@@ -14,7 +14,7 @@ from intent_gate.approvals import execution
 from intent_gate.approvals.arguments import label
 from intent_gate.approvals.handlers import Handlers
 from intent_gate.approvals.intake import Intake
-from intent_gate.approvals.records import WAITING, Outcome, Ticket
+from intent_gate.approvals.records import Outcome, State, Ticket
 from intent_gate.approvals.revision import NOT_UNDERSTOOD, Reviser
 from intent_gate.approvals.workers import Workers
 from intent_gate.decision import Decision, Record
@@ -74,6 +74,8 @@ class Turn:
         self._now = pipeline.components.now(request.now)
         self._request = replace(request, now=self._now)
         self._session = session
+        config = self._components.config
+        self._memory = max(config.conversation.follow_up, config.approvals.expiry)
         self._may_approve = may_approve
 
     def take(self, handlers: Handlers | None) -> Exchange:
@@ -103,37 +105,55 @@ class Turn:
 
     def _decide(self, handlers: Handlers | None) -> Exchange:
         """What may run comes back as `ready`."""
-        tickets, text = self._tickets, self._request.text or ""
-        asked = next(reversed(tickets.page(WAITING, self._session, None, None)), None)
+        sessions, text = self._tickets.sessions, self._request.text or ""
+        if assent.asks_if_approved(text) and (exchange := self._news(handlers)):
+            return exchange
+        asked = sessions.open_question(self._session, self._memory)
+        if assent.asks_for_help(text) and asked and not self._is_for_another(asked):
+            return self._ask_again(asked.decision, speech.abilities(self._components.catalog))
         if asked and (exchange := self._answer(asked)):
             return exchange
         if not asked and assent.is_yes(text) and (plan := self._approved_elsewhere(handlers)):
             return Exchange(message=None, decision=plan, ready=True)
+        if asked and self._is_for_another(asked):
+            sessions.set_aside(asked.decision.id)
+            asked = None
         last = self._last() if corrects(words(text)) else None
         decision = self._intake.decide(self._request, Run.plan, "plan", self._session, None)
         exchange = self._present(decision)
         if decision.verdict == "no_action" and assent.asks_for_help(text):
             exchange = Exchange(message=speech.abilities(self._components.catalog))
-        if asked and decision.expires_at is None and not self._is_for_another(asked):
+        if asked and decision.expires_at is None:
             # A yes cannot approve what lacks a value, so that question may be put once more.
-            if asked.state == "incomplete" and tickets.repeat(asked.decision.id):
+            if asked.state == "incomplete" and sessions.repeat(asked.decision.id):
                 return self._ask_again(asked.decision, exchange.message or NOT_UNDERSTOOD)
             # Otherwise it is open for one turn, so that a later yes cannot land on a forgotten one.
-            tickets.move_on(self._session, decision.id)
+            sessions.move_on(self._session, decision)
         if last and _would_repeat(last, decision):
             return exchange.model_copy(update={"message": f"{_IS_DONE} {exchange.message}"})
         return exchange
 
     def _last(self) -> Ticket | None:
-        config = self._components.config
-        within = max(config.conversation.follow_up, config.approvals.expiry)
-        return self._tickets.latest(self._session, within)
+        return self._tickets.sessions.latest(self._session, self._memory)
+
+    def _own(self, state: State) -> list[Ticket]:
+        """The speaker's tickets in this session, newest first."""
+        found = self._tickets.page([state], self._session, None, None)
+        return [ticket for ticket in reversed(found) if ticket.asked_by == self._request.by]
 
     def _approved_elsewhere(self, handlers: Handlers | None) -> Decision | None:
-        """The session's plan, if it was approved in the inbox and nobody has run it since."""
-        last = self._last() if self._has_handlers(handlers) else None
-        is_own = last and last.state == "approved" and last.asked_by == self._request.by
-        return last.decision if last and is_own else None
+        """The speaker's plan, if it was approved in the inbox and nobody has run it since."""
+        approved = self._own("approved") if self._has_handlers(handlers) else []
+        return next((t.decision for t in approved if t.by != t.asked_by or t == self._last()), None)
+
+    def _news(self, handlers: Handlers | None) -> Exchange | None:
+        """The answer to "is it approved yet?"."""
+        asked = self._tickets.sessions.open_question(self._session, self._memory)
+        if not asked and (plan := self._approved_elsewhere(handlers)):
+            return self._ask_again(plan, "It is approved.")
+        if waiting := next(filter(self._is_for_another, self._own("pending")), None):
+            return Exchange(message="It is still waiting for approval.", decision=waiting.decision)
+        return None
 
     def _ask_again(self, asked: Decision, why: str) -> Exchange:
         return Exchange(message=f"{why} {self._say(asked)}", decision=asked, expects_reply=True)

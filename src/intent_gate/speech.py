@@ -1,5 +1,6 @@
 """What to say aloud of a decision and of its outcome. `messages` has the exact, written form."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -75,7 +76,9 @@ def phrase(step: Step, catalog: Catalog, now: datetime) -> str:
 
 
 def _plan(steps: Sequence[Step], catalog: Catalog, now: datetime) -> str:
-    return ", then ".join(phrase(step, catalog, now) for step in steps)
+    """Without the mark that a message may end in, since the sentence has its own."""
+    said = ", then ".join(phrase(step, catalog, now) for step in steps)
+    return re.sub(r"(?<=\w\w\w)[.?!]$", "", said)
 
 
 def _ask(step: Step, catalog: Catalog, now: datetime, *, among_others: bool) -> str:

@@ -107,3 +107,14 @@ def test_the_example_assistant_keeps_a_list(folder):
         lines = ["add milk", "yes", "remove eggs", "yes", "show the list", "yes"]
         said = [respond(gate, line) for line in lines]
     assert said[1::2] == ["Added 'milk'.", "LookupError: 'eggs' is not on the list", "milk"]
+
+
+def test_the_speaker_is_the_user_unless_named(chat, folder, monkeypatch):
+    monkeypatch.setenv("LOGNAME", "ben")
+    chat(["add milk"], "--handlers", "handlers:HANDLERS")
+    with scripted(folder / "gate.yaml") as gate:
+        assert [ticket.asked_by for ticket in gate.tickets(["pending"])] == ["ben"]
+
+
+def test_a_file_in_place_of_handlers_gets_the_right_form(cli, folder):
+    assert "`handlers:ACTIONS`" in cli("chat", "--handlers", "handlers.py").stderr

@@ -1,25 +1,22 @@
 """From a reply to what it asks for. Whatever could be read in two ways is asked again."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
 import numpy as np
 
+from intent_gate.approvals import answers
 from intent_gate.components import Components
 from intent_gate.decision import Decision, Step
 from intent_gate.fill import Filling, steps
-from intent_gate.fill.values import moment
 from intent_gate.frozen import thaw
 from intent_gate.language import assent
 from intent_gate.language.days import WEEKDAYS
 from intent_gate.language.measures import changes_unit
-from intent_gate.language.names import match_name
 from intent_gate.language.numbers import find_numbers
 from intent_gate.language.pointers import goes_on
 from intent_gate.language.roles import role
-from intent_gate.language.unclear import Unclear
 from intent_gate.language.units import unit_of
 from intent_gate.reader import Utterance
 from intent_gate.reader.inputs import Kind, Reply, Type
@@ -48,7 +45,7 @@ def hear(
 ) -> Meaning:
     """`request` is what was said at first."""
     yes = Meaning("unclear" if any(step.missing for step in decision.steps) else "yes")
-    if chosen := _choice(text, decision, components):
+    if chosen := answers.choice(text, decision, components):
         return Meaning("change", chosen)
     if assent.is_yes(text):
         return yes
@@ -56,7 +53,7 @@ def hear(
         return Meaning("no")
     if yes.kind == "yes" and (standing := assent.standing(text)):
         return Meaning("yes", standing=standing)
-    if completed := _completed(text, decision, components, now):
+    if completed := answers.completed(text, decision, components, now):
         return Meaning("change", completed)
     if assent.is_about_the_gate(text) or not words(text):
         return Meaning("unclear")
@@ -64,7 +61,9 @@ def hear(
     filler = components.filler()
     utterance = filler.reader.read(text)
     replies = utterance.replies
-    fillings = [filler.fill(s.action, text, now, s) for s in decision.steps]
+    if message := answers.message(utterance, decision, components):
+        return Meaning("change", message)
+    fillings = [filler.fill(s.action, assent.new_value_first(text), now, s) for s in decision.steps]
     changes = {
         i: new
         for i, pair in enumerate(zip(decision.steps, fillings, strict=True))
@@ -82,7 +81,9 @@ def hear(
             return yes
     is_another = _is_another_request(utterance, decision, fillings, changes, components)
     is_talk = utterance.kinds[Kind.TALK] > SURE
-    if (is_talk if is_another else not changes) and (aliased := _alias(text, decision, components)):
+    if (is_talk if is_another else not changes) and (
+        aliased := answers.alias(text, decision, components)
+    ):
         return Meaning("change", aliased)
     if is_another:
         explains = not changes and utterance.kinds[[Kind.TALK, Kind.WITHDRAWN]].sum() > SURE
@@ -97,52 +98,6 @@ def hear(
             changes = {i: n for i, n in changes.items() if _is_meant(decision.steps[i], n, text)}
         return Meaning("change", changes) if len(changes) == 1 else Meaning("unclear")
     return Meaning("no" if replies[Reply.NO] >= SURE or assent.forbids(text) else "unclear")
-
-
-def _choice(text: str, decision: Decision, components: Components) -> dict[int, Heard]:
-    """ "No" and "stop" may be the very value that was asked for."""
-    asked = [(i, step, name) for i, step in enumerate(decision.steps) for name in step.missing]
-    if len(asked) != 1 or "?" in text:
-        return {}
-    ((index, step, name),) = asked
-    field = components.filler().fields(step.action).get(name)
-    values: list[object] = []
-    if field is not None and field.type == Type.BOOLEAN and not assent.is_cancel(text):
-        values = [True] if assent.is_yes(text) else [False] if assent.is_no(text) else []
-    elif field is not None and len(words(text)) == 1:
-        values = [*match_name(text.strip(".! "), field.names)]
-    return {index: Heard(step.action, {name: values[0]})} if len(values) == 1 else {}
-
-
-def _alias(text: str, decision: Decision, components: Components) -> dict[int, Heard]:
-    """The catalog's own other words for a missing choice, however the sentence around them runs."""
-    said = words(text)
-    found = {
-        (index, name, value)
-        for index, step in enumerate(decision.steps)
-        for name in step.missing
-        for value, aliases in components.catalog[step.action].aliases.get(name, {}).items()
-        if any(has_run(said, words(alias)) for alias in aliases)
-        and match_name(text, {value: aliases})
-    }
-    if len(found) != 1 or "?" in text:
-        return {}
-    ((index, name, value),) = found
-    return {index: Heard(decision.steps[index].action, {name: value})}
-
-
-def _completed(
-    text: str, decision: Decision, components: Components, now: datetime
-) -> dict[int, Heard]:
-    """ "Pm" says no time by itself, and is still the whole answer."""
-    for index, step in enumerate(decision.steps):
-        for name, earlier in step.unclear.items():
-            field = components.filler().fields(step.action)[name]
-            with suppress(Unclear):
-                if field.type >= Type.DATE and words(text):
-                    value = moment(field, f"{earlier} {text.strip('.! ')}", text, now)
-                    return {index: Heard(step.action, {name: value})}
-    return {}
 
 
 def _new(step: Step, filling: Filling, now: datetime) -> Heard | None:
@@ -164,6 +119,8 @@ def _is_given(name: str, step: Step, filling: Filling) -> bool:
     if not (said.spans and filling.is_sure(name)):
         return False
     phrase, before = filling.words(name), filling.utterance.said[: said.spans[0][0]]
+    if field.is_message and not before and assent.is_no(assent.opening(phrase)):
+        return False
     if field.parameter.options:
         is_named = field.type == Type.ENUM and has_run(words(phrase), words(str(said.value)))
         if not is_named and name not in step.missing and filling.share(name) < SURE_CHOICE:
@@ -193,16 +150,19 @@ def _is_another_request(
     components: Components,
 ) -> bool:
     """A whole sentence may still be an answer ("I'd like to leave from Leeds") or a correction."""
+    said, asks = utterance.said, any(step.missing for step in decision.steps)
+    opened = answers.command_opened(utterance, components) if asks and len(said) == 2 else None
+    if opened and all(step.action != opened for step in decision.steps):
+        return True  # "text Aisha" is no name
     if utterance.replies[Reply.UNRELATED] < SURE:
         return False
-    said, asks = utterance.said, any(step.missing for step in decision.steps)
     named = [(i, name) for i, new in changes.items() for name in (*new.parameters, *new.questions)]
     if asks and len(said) <= 2 and (named or utterance.kinds[Kind.TALK] >= SURE):
         return False
     if said[0] in ("change", "make") and any(has_run(said, name_words(name)) for _, name in named):
         return False
-    answers = any(name in decision.steps[i].missing for i, name in named)
-    leans = answers or goes_on(said)
+    is_answer = any(name in decision.steps[i].missing for i, name in named)
+    leans = is_answer or goes_on(said)
     # "I want three tickets" would not be a whole request by itself.
     is_partial = any(
         field.is_needed and name not in fillings[i].said

@@ -59,7 +59,8 @@ class Intake:
         )
         if is_read and session and self._tickets is not None:
             with suppress(StoreError):  # storing the decision will say so
-                last = self._tickets.last_plan(session, self._config.conversation.follow_up)
+                within = self._config.conversation.follow_up
+                last = self._tickets.sessions.last_plan(session, within)
                 request = replace(request, last=last)
         return self._pipeline.start(request, self._config.mode)
 

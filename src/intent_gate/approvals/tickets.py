@@ -13,10 +13,11 @@ from intent_gate.approvals import clock
 from intent_gate.approvals.arguments import Duration, Key, label, life
 from intent_gate.approvals.ledger import Ledger
 from intent_gate.approvals.records import OPEN, WAITING, StandingApproval, State, Ticket
+from intent_gate.approvals.sessions import Sessions, supersede
 from intent_gate.approvals.snapshot import NO_TICKET, Snapshot, Stored, unknown
 from intent_gate.approvals.standing import StandingApprovals, longest_life
 from intent_gate.components import Components
-from intent_gate.decision import Condition, Decision, Step
+from intent_gate.decision import Condition, Decision
 from intent_gate.errors import NotPermitted, StoreError, TicketError, UsageError
 from intent_gate.records import Trace
 from intent_gate.store.database import Database
@@ -36,6 +37,7 @@ class Tickets:
         self._catalog = components.catalog
         self._policy = components.policy
         self.standing = StandingApprovals(components.catalog, journal.masker)
+        self.sessions = Sessions(self, components.catalog, journal)
         self._next_prune = 0.0
 
     @contextmanager
@@ -125,7 +127,7 @@ class Tickets:
                 "replaced": [(call.action, call.parameters) for call in request.replaced],
                 "revisers": [*dict.fromkeys([*revises.askers[1:], by])] if revises else [],
             }
-            retired = _supersede(ledger, session, decision.id) if session else []
+            retired = supersede(ledger, session, decision) if session else []
             if revises is not None and revises.state in WAITING:
                 retired.append(revises)
             ledger.undo.append(partial(self._withdraw, decision.id, state, retired))
@@ -145,37 +147,6 @@ class Tickets:
             )
         self._journal.record(replace(trace, decision=decision), conn=ledger.connection)
         return decision
-
-    def move_on(self, session: str, decision_id: str) -> None:
-        """Close a session's open question, in favour of a decision that has no ticket."""
-        with self.ledger() as ledger:
-            _supersede(ledger, session, decision_id)
-
-    def repeat(self, ticket_id: str) -> bool:
-        """Note that a ticket's question is put again. False if it has been, or has ended."""
-        with self.ledger() as ledger:
-            stored = ledger.load(ticket_id)
-            if stored.state not in WAITING or stored.row.exact.get("repeated"):
-                return False
-            ledger.change(ticket_id, exact={**stored.row.exact, "repeated": True})
-            return True
-
-    def latest(self, session: str, within: float) -> Ticket | None:
-        with self.snapshot() as snapshot:
-            stored = snapshot.latest(session, within)
-        return None if stored is None else stored.ticket()
-
-    def last_plan(self, session: str, within: float) -> tuple[Step, ...]:
-        """The steps of a session's latest ticket, unless it is too old or the person said no.
-
-        A value that the journal's privacy settings have erased counts as missing.
-        """
-        with self.snapshot() as snapshot:
-            stored = snapshot.latest(session, within)
-        if stored is None or stored.state not in (*OPEN, "claimed", "done", "failed"):
-            return ()
-        steps = [step for step in stored.decision.steps if step.action in self._catalog]
-        return tuple(steps if stored.row.exact else map(self._journal.masker.legible, steps))
 
     def approve(self, ticket_id: str, by: str | None, standing: Duration | None = None) -> Ticket:
         by, seconds = label("by", by), None if standing is None else life(standing)
@@ -303,14 +274,6 @@ class Tickets:
             for older in retired if stored.state == state else ():
                 if ledger.load(older.id).row.note != _CANCELLED:
                     ledger.reopen(older)
-
-
-def _supersede(ledger: Ledger, session: str, decision_id: str) -> list[Stored]:
-    retired = ledger.page(WAITING, session)
-    for older in retired:
-        ledger.end(older.id, "stale", note=f"its session has moved on to {decision_id}")
-        ledger.log(older.id, "superseded", decision=decision_id)
-    return retired
 
 
 def _same_input(stored: Stored | None, key: Key) -> Decision | None:

@@ -16,7 +16,7 @@ from intent_gate.cli.common import (
     say_table,
 )
 from intent_gate.cli.decide import show_decision
-from intent_gate.errors import UsageError
+from intent_gate.errors import NotPermitted, UsageError
 
 if TYPE_CHECKING:
     from intent_gate.approvals.records import StandingApproval, Ticket
@@ -84,7 +84,12 @@ def approve(
 ) -> None:
     """Let a ticket run. The program that has its handlers then executes it."""
     with open_gate(config) as gate:
-        ticket = gate.approve(id, by=by, standing=standing)
+        try:
+            ticket = gate.approve(id, by=by, standing=standing)
+        except NotPermitted:
+            if by is None:
+                note("Name the approver with --by.")
+            raise
         _show(ticket, as_json)
         for approval in gate.standing_approvals() if standing and not as_json else ():
             if approval.ticket == id:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from intent_gate.cli.common import ConfigOption, note, open_gate, say
-from intent_gate.cli.decide import ContextOption, describe, parse_context, warm
+from intent_gate.cli.decide import AskerOption, ContextOption, describe, parse_context, warm
 from intent_gate.errors import GateError, UsageError
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def chat(
     ] = None,
     context: ContextOption = "{}",
     config: ConfigOption = None,
-    by: Annotated[str | None, typer.Option(help="Who is speaking, for rules on approvers.")] = None,
+    by: AskerOption = None,
 ) -> None:
     """Talk to the gate, see each verdict, and answer its questions."""
     known = parse_context(context)
@@ -52,14 +53,12 @@ def chat(
         session = f"chat-{os.urandom(4).hex()}"
         note(f"Actions: {', '.join(gate.catalog)}.")
         note("Ask for one, or just talk. `quit` or Ctrl-D ends the chat.")
+        if by is None:
+            note("If your policy says who may approve, name yourself with --by.")
         for line in _lines():
             try:
                 running = rehearsal if real is None else real
-                _show(
-                    gate.converse(
-                        line, session=session, by=by or session, context=known, handlers=running
-                    )
-                )
+                _show(gate.converse(line, session=session, by=by, context=known, handlers=running))
             except GateError as error:
                 say(f"refused: {error}")
 
@@ -94,6 +93,8 @@ def _lines() -> Iterator[str]:
 def _imported(name: str) -> "Handlers":
     from intent_gate.catalog import Catalog
 
+    if name.endswith(".py"):
+        raise UsageError(f"`--handlers` takes MODULE:NAME, such as `{Path(name).stem}:ACTIONS`")
     sys.path.insert(0, "")
     try:
         found = resolve_name(name)

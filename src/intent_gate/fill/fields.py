@@ -7,6 +7,7 @@ from typing import Any
 
 from intent_gate.catalog import Action
 from intent_gate.catalog.schema import unwrap
+from intent_gate.language.roles import role
 from intent_gate.reader import Parameter
 from intent_gate.reader.inputs import Type
 from intent_gate.reader.schemas import options_of, parameter_of
@@ -47,6 +48,11 @@ class Field:
     @property
     def type(self) -> Type:
         return self.parameter.type
+
+    @property
+    def is_message(self) -> bool:
+        is_free = self.type == Type.STRING and not (self.names or self.is_strict)
+        return is_free and role(self.name, self.schema) == "words"
 
     @property
     def about(self) -> str:

@@ -63,6 +63,11 @@ _HELP = _made_of(
     "i (?:say|ask(?: you)?(?: for)?))",
     f"{_ASIDE}|hi|hello|so|ok|okay|for me",
 )
+_IF_APPROVED = _made_of(
+    "(?:is|was|has) (?:it|that|this|my request)(?: been)? approved|"
+    r"(?:did|has) \w+ approved? (?:it|that|this|my request)|(?:is it |is that )?still waiting",
+    f"{_ASIDE}|so|and|yet|now|already",
+)
 _STANDING = re.compile(
     f"(?:(?:{_YES}|{_POLITE}|and) )*"
     "(?:(?P<always>always(?: allow(?: it| that| this)?| do (?:it|that))?|from now on|every time|"
@@ -78,6 +83,7 @@ _QUALIFIED = re.compile(
     r"no(?! (?:problem|worries|doubt|changes?|need|rush))|"
     r"perhaps|probably|guess|suppose|otherwise|depending|depends|anyway|yeah right) "
 )
+_NOT_THAT = re.compile(r"^(?:no,? )?not ([^,]+?)(?:,? but|,) ([^,]+?)[.! ]*$", re.IGNORECASE)
 _RELATIVE = re.compile(r"\b(more|extra|less|fewer|later|earlier)(\W+please)?\W*$", re.IGNORECASE)
 _DOUBTFUL = re.compile(r"\.\s*\.|[^\w\s,.!?;:'’$€£%&()/–—-]|^[^,.!;]*\?\W*$")
 
@@ -93,6 +99,11 @@ def is_no(reply: str) -> bool:
 def opening(reply: str) -> str:
     """Its first clause."""
     return re.split(r"[,.!] ", reply, maxsplit=1)[0]
+
+
+def new_value_first(reply: str) -> str:
+    """ "Not 20, 30" as "30, not 20", in which the reader finds the value more surely."""
+    return _NOT_THAT.sub(r"\2, not \1", reply)
 
 
 def is_cancel(reply: str) -> bool:
@@ -112,6 +123,10 @@ def is_about_the_gate(reply: str) -> bool:
 
 def asks_for_help(text: str) -> bool:
     return _whole(_HELP, text)
+
+
+def asks_if_approved(text: str) -> bool:
+    return _whole(_IF_APPROVED, text)
 
 
 def is_qualified(reply: str) -> bool:

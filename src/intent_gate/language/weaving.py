@@ -60,6 +60,7 @@ def woven(head: str, arguments: Sequence[Argument]) -> tuple[str, set[str]]:
             _as_owner,
             _as_day,
             _as_noun,
+            _as_things,
             _as_room,
             _as_title,
             _as_subject,
@@ -74,6 +75,7 @@ def woven(head: str, arguments: Sequence[Argument]) -> tuple[str, set[str]]:
         first = arguments[0]
         if not values and isinstance(first.value, str) and first.role in (None, "person", "title"):
             head, values["0"] = f"{head} {{0}}", first.said
+    head = re.sub(r"[][]", "", head)
     placed = {arguments[int(index)].name for index in values}
     return re.sub(r"\{(\d+)\}", lambda slot: values[slot[1]], head), placed
 
@@ -159,6 +161,16 @@ def _as_noun(head: str, argument: Argument, slot: str) -> str:
     return head[: found.start()] + words + head[found.end() :]
 
 
+def _as_things(head: str, argument: Argument, slot: str) -> str:
+    """As in "order inner tubes" for "order parts". The brackets show where a count may go."""
+    if not isinstance(argument.value, str) or argument.role or "enum" in argument.schema:
+        return head
+    things = re.escape(f"{argument.label}s")
+    return re.sub(
+        rf"^(order|buy|reorder|restock|sell) {things}{_PHRASE_ENDS}", rf"\1 [{slot}]", head
+    )
+
+
 def _is_numbered(argument: Argument, thing: str) -> bool:
     """Whether a number says which one is meant, as in "locker 6", and not how many or how much."""
     is_one = thing.startswith(("a ", "an ")) and not _MEASURES.search(argument.label)
@@ -194,6 +206,8 @@ def _as_count(head: str, argument: Argument, slot: str) -> str:
     """As in "sell 2 day tickets"."""
     if argument.label not in _COUNTS or not isinstance(argument.value, int):
         return head
+    if "[" in head:
+        return head.replace("[", f"{slot} [")
     ending = "" if argument.value == 1 else "s"
     return _THINGS.sub(rf"\g<verb>{slot} \g<slot>\g<things>{ending}", head)
 
