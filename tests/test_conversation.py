@@ -1,6 +1,8 @@
 """`converse`, on plain functions, the real reader and a real store."""
 
 import asyncio
+from datetime import datetime
+from typing import Literal
 
 import pytest
 
@@ -245,7 +247,7 @@ def test_a_request_that_another_must_approve_outlasts_other_requests(say_as_ben)
     id = say("pay Ines 18 euros").decision.id
     say("water the roses")
     assert result(say("yes")) == ("roses", None)
-    assert say("is it approved yet?").message == "It is still waiting for approval."
+    assert say("is it approved yet?").message.startswith("Still waiting for approval: pay")
     assert say("yes", by="ana").outcome is None  # it is no longer the open question
 
     gate.approve(id, by="ana")
@@ -279,3 +281,44 @@ def test_an_alias_outweighs_the_readers_own_guess(open_gate):
     aliases = {"aliases": {"bed": {"herbs": ["flower border"]}}}
     gate = open_gate(catalog=garden.catalog(water_bed=aliases))
     assert steps(gate.plan("water the flower border")) == [("water_bed", {"bed": "herbs"})]
+
+
+@pytest.fixture
+def desk(open_gate):
+    def check_in(member: str):
+        """Check a member in at the front desk."""
+
+    def refund(member: str, amount: float):
+        """Refund money to a member."""
+
+    def book_class(member: str, lesson: Literal["lead", "yoga"], start: datetime):
+        """Book a member into a class."""
+
+    return open_gate(catalog=[check_in, refund, book_class])
+
+
+@pytest.mark.parametrize("text", ["check in Lucy Chen", "sign in Lucy Chen", "Lucy Chen is here"])
+def test_a_name_in_a_sentence_of_its_own_corrects_nothing(desk, text):
+    talk(desk, "refund 120 to Omar Haddad", text)
+    assert "refund" not in [step.action for each in desk.pending() for step in each.steps]
+
+
+@pytest.mark.parametrize("text", ["Lucy Chen", "it's for Lucy Chen", "Lucy Chen is the one"])
+def test_a_name_by_itself_is_a_correction(desk, text):
+    exchange = talk(desk, "refund 120 to Omar Haddad", text)
+    assert steps(exchange.decision) == [("refund", {"member": "Lucy Chen", "amount": 120})]
+
+
+def test_a_request_for_somebody_else_inherits_nothing_from_an_unfinished_one(desk):
+    exchange = talk(desk, "book Sam into lead tomorrow at 7", "put Hannah down for yoga")
+    assert exchange.message == "Starting when?"
+
+
+@pytest.mark.parametrize(("reply", "start"), [("make it 7", "T19:00"), ("make it eleven", None)])
+def test_a_nearby_hour_is_on_the_same_side_of_noon(desk, reply, start):
+    (step,) = talk(desk, "book Sam into yoga tomorrow at 6pm", reply).decision.steps
+    assert (step.parameters.get("start", "")[10:16] or None) == start
+
+
+def test_the_reverse_of_an_action_is_unsupported(desk):
+    assert desk.plan("check out Priya Nair").reason == "unsupported"

@@ -151,8 +151,9 @@ class Turn:
         asked = self._tickets.sessions.open_question(self._session, self._memory)
         if not asked and (plan := self._approved_elsewhere(handlers)):
             return self._ask_again(plan, "It is approved.")
-        if waiting := next(filter(self._is_for_another, self._own("pending")), None):
-            return Exchange(message="It is still waiting for approval.", decision=waiting.decision)
+        if waiting := [t.decision for t in self._own("pending") if self._is_for_another(t)]:
+            message = speech.still_waiting(waiting, self._components.catalog, self._now)
+            return Exchange(message=message, decision=waiting[0])
         return None
 
     def _ask_again(self, asked: Decision, why: str) -> Exchange:

@@ -56,6 +56,11 @@ def abilities(catalog: Catalog) -> str:
     return printable(f"I can {listed(named)}.")
 
 
+def still_waiting(decisions: Sequence[Decision], catalog: Catalog, now: datetime) -> str:
+    plans = "; ".join(_plan(decision.steps, catalog, now) for decision in decisions)
+    return f"Still waiting for approval: {plans}."
+
+
 def report(steps: Sequence[Step], statuses: Sequence[str], catalog: Catalog, now: datetime) -> str:
     """What came of each step. A handler's error is left out: it is not written for the person."""
     pairs = list(zip(steps, statuses, strict=True))

@@ -28,6 +28,10 @@ def to_ines(message):
     [
         ("send a text to Ines: the mower is back, we open at 6", "the mower is back, we open at 6"),
         ("text Ines that they'll be here on Monday", "they'll be here on Monday"),
+        (
+            "let Ines know the path is icy and the van is late",
+            "the path is icy and the van is late",
+        ),
         ("text Ines to pick it up tomorrow", "pick it up tomorrow"),
         ("text Ines that the shed is locked, thanks", "the shed is locked"),
     ],

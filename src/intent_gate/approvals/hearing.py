@@ -4,9 +4,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
-import numpy as np
-
 from intent_gate.approvals import answers
+from intent_gate.approvals.digression import is_another_request
 from intent_gate.components import Components
 from intent_gate.decision import Decision, Step
 from intent_gate.fill import Filling, steps
@@ -15,14 +14,11 @@ from intent_gate.language import assent
 from intent_gate.language.days import WEEKDAYS
 from intent_gate.language.measures import changes_unit
 from intent_gate.language.numbers import find_numbers
-from intent_gate.language.pointers import goes_on
 from intent_gate.language.roles import role
 from intent_gate.language.units import unit_of
-from intent_gate.reader import Utterance
 from intent_gate.reader.inputs import Kind, Reply, Type
 from intent_gate.records import Heard
-from intent_gate.route.follow_ups import OTHER_ACTION, in_context
-from intent_gate.text import has_run, name_words, words
+from intent_gate.text import has_run, words
 
 SURE_YES, AFTER_YES = 0.7, 0.6
 """The probability that a yes needs: in any wording, and where it begins with a plain one."""
@@ -79,7 +75,7 @@ def hear(
         )
         if not any(named):
             return yes
-    is_another = _is_another_request(utterance, decision, fillings, changes, components)
+    is_another = is_another_request(utterance, decision, fillings, changes, components)
     is_talk = utterance.kinds[Kind.TALK] > SURE
     if (is_talk if is_another else not changes) and (
         aliased := answers.alias(text, decision, components)
@@ -140,47 +136,6 @@ def _is_given(name: str, step: Step, filling: Filling) -> bool:
 def _is_same(said: object, held: object) -> bool:
     both_text = isinstance(said, str) and isinstance(held, str)
     return str(said).casefold() == str(held).casefold() if both_text else said == thaw(held)
-
-
-def _is_another_request(
-    utterance: Utterance,
-    decision: Decision,
-    fillings: list[Filling],
-    changes: dict[int, Heard],
-    components: Components,
-) -> bool:
-    """A whole sentence may still be an answer ("I'd like to leave from Leeds") or a correction."""
-    said, asks = utterance.said, any(step.missing for step in decision.steps)
-    opened = answers.command_opened(utterance, components) if asks and len(said) == 2 else None
-    if opened and all(step.action != opened for step in decision.steps):
-        return True  # "text Aisha" is no name
-    if utterance.replies[Reply.UNRELATED] < SURE:
-        return False
-    named = [(i, name) for i, new in changes.items() for name in (*new.parameters, *new.questions)]
-    if asks and len(said) <= 2 and (named or utterance.kinds[Kind.TALK] >= SURE):
-        return False
-    if said[0] in ("change", "make") and any(has_run(said, name_words(name)) for _, name in named):
-        return False
-    is_answer = any(name in decision.steps[i].missing for i, name in named)
-    leans = is_answer or goes_on(said)
-    # "I want three tickets" would not be a whole request by itself.
-    is_partial = any(
-        field.is_needed and name not in fillings[i].said
-        for i in changes
-        for name, field in fillings[i].fields.items()
-    )
-    if not (named and (leans or is_partial)):
-        return True
-    if (router := components.screen()) is None:
-        return not (goes_on(said) or len(named) > 1)
-    chances = router.chances(utterance.text)
-    at_hand = [router.actions.index(step.action) for step in decision.steps]
-    likely = in_context(chances, at_hand)[1:]
-    own, has_number = likely[at_hand].sum(), any(map(str.isdigit, utterance.text))
-    if not leans:
-        return bool(own < SURE or chances[0] > SURE)
-    is_other = np.delete(likely, at_hand).max(initial=0) >= OTHER_ACTION
-    return bool(is_other or (not has_number and (own < 0.1 or chances[0] > 0.9)))
 
 
 def _moves_an_amount(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from intent_gate.fill.candidates import Candidate, Finder
 from intent_gate.language.dictation import BEGINNINGS, LEADS, without_courtesy
+from intent_gate.reader import Utterance
 from intent_gate.reader.inputs import QUOTED_STYLE
 
 
@@ -24,8 +25,15 @@ def _whole(finder: Finder, candidate: Candidate, taken: set[int]) -> Candidate:
     if first == 0 or utterance.styles[first, QUOTED_STYLE]:
         return candidate
     first -= said[first - 1] in BEGINNINGS and first - 1 not in taken
-    before = utterance.text[: utterance.tokens[first].start].rstrip()
-    is_announced = before.endswith(":") or (first > 0 and said[first - 1] in LEADS)
-    if is_announced and last == max(taken):
-        last = max(last, len(without_courtesy(said)) - 1)
+    if last == max(taken):
+        if said[first - 1] in ("and", "but"):  # the reader took only its last clause
+            free = max(taken - candidate.words, default=0) + 1
+            first = next((i for i in range(first, free - 1, -1) if _is_led(utterance, i)), first)
+        if _is_led(utterance, first) or said[first - 1] == "to":
+            last = max(last, len(without_courtesy(said)) - 1)
     return replace(finder.at((first, last)), chance=candidate.chance)
+
+
+def _is_led(utterance: Utterance, index: int) -> bool:
+    before = utterance.text[: utterance.tokens[index].start]
+    return before.endswith(": ") or utterance.said[index - 1] in LEADS

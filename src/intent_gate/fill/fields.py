@@ -16,6 +16,7 @@ from intent_gate.text import spoken_name
 Names = Mapping[str, Sequence[str]]
 """The values that a parameter may have, each with the other words for it."""
 
+_PERSONS = ("name", "recipient", "payee")
 _NAMED = re.compile(
     r"\b(room|area|zone|person|people|contact|member|user|recipient|payee|assignee|owner|who|to|"
     r"by|for|name|device|city|location)s?$"
@@ -53,6 +54,10 @@ class Field:
     def is_message(self) -> bool:
         is_free = self.type == Type.STRING and not (self.names or self.is_strict)
         return is_free and role(self.name, self.schema) == "words"
+
+    @property
+    def is_person(self) -> bool:
+        return role(self.name, self.schema) == "person" or self.name in _PERSONS
 
     @property
     def about(self) -> str:

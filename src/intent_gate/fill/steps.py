@@ -1,5 +1,6 @@
 """From what was heard to a step: the gate's own, or another planner's that is held to the words."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +19,7 @@ from intent_gate.text import has_run, spoken_name, words
 
 CONTRADICTED = 0.95
 """How sure the reader must be of a value to hold back a planner's step that lacks it."""
+NEAR_HOURS = 3
 
 
 def hear(action: str, filling: Filling, before: Step | None, now: datetime) -> Heard:
@@ -50,10 +52,10 @@ def amended(before: Step, filling: Filling, now: datetime) -> Heard:
         earlier = (
             f"{held[:10]} at {held[11:16]}" if isinstance(held, str) else before.unclear.get(name)
         )
-        if field.type != Type.DATETIME or not earlier:
+        if field.type not in (Type.TIME, Type.DATETIME) or not earlier:
             continue
-        reply = filling.words(name)
-        tried = completions(earlier, reply)
+        reply = _on_the_same_side(filling.words(name), held)
+        tried = completions(earlier, reply) if field.type == Type.DATETIME else [reply]
         for each in tried:
             with suppress(Unclear):
                 values[name] = moment(field, each, filling.utterance.text, now)
@@ -61,9 +63,22 @@ def amended(before: Step, filling: Filling, now: datetime) -> Heard:
                 unclear.pop(name, None)
                 break
         else:
-            if find_numbers(reply.split()[0]):  # an hour that needs am or pm
+            if field.type == Type.DATETIME and find_numbers(
+                reply.split()[0]
+            ):  # an hour that needs am or pm
                 unclear[name] = tried[1]
     return Heard(before.action, values, questions, unclear, unheeded=filling.unheeded)
+
+
+def _on_the_same_side(reply: str, held: object) -> str:
+    """After 6 pm, "make it 7" is 7 pm. An hour that is far from the old one stays in doubt."""
+    clock = re.search(r"(\d\d):\d\d", held) if isinstance(held, str) else None
+    bare = re.fullmatch(r"(?:at )?([1-9]\d?|[a-z]+)(?::\d\d)?", reply)
+    hours = [n.value for n in find_numbers(bare[1]) if 1 <= n.value <= 12] if bare else []
+    for side, offset in (("am", 0), ("pm", 12)):
+        if clock and hours and abs(hours[0] % 12 + offset - int(clock[1])) <= NEAR_HOURS:
+            return f"{reply} {side}"
+    return reply
 
 
 def not_carried(

@@ -45,8 +45,8 @@ def value_of(field: Field, utterance: Utterance, span: Span, now: datetime) -> A
         inside = [t for t in utterance.tokens if quoted.start() < t.start < quoted.end()]
         if set(tokens) & set(inside) and len(inside) < 2 * len(tokens) < 4 * len(inside):
             return quoted[0][1:-1].strip()  # with its punctuation
-    if field.is_message and not _only_repeats(field, words.removeprefix("the ")):
-        return words
+    if field.is_message:
+        return None if _only_repeats(field, words.removeprefix("the ")) else words
     verb, said = field.occasion.lower().partition(" ")[0], utterance.said
     if span[0] < min(2, span[1]) and said[span[0]] == verb and said.count(verb) == 1:
         words = utterance.quote((span[0] + 1, span[1]))  # "and renew Emma"
@@ -57,8 +57,8 @@ def value_of(field: Field, utterance: Utterance, span: Span, now: datetime) -> A
 
 def _only_repeats(field: Field, said: str) -> bool:
     """ "My account" names no account, and the action's own "piano lessons" nobody."""
-    is_a_name = role(field.name, field.schema) in ("person", "title") and said.islower()
-    own = is_a_name and has_run(words_of(field.occasion), words_of(said))
+    is_quoted = role(field.name, field.schema) in ("person", "title", "words") and said.islower()
+    own = is_quoted and has_run(words_of(field.occasion), words_of(said))
     return own or said.lower() == spoken_name(field.name)
 
 

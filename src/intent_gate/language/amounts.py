@@ -86,7 +86,7 @@ def read_amount(
         name = wanted.units[0].name
         raise Unclear(f"That is not a whole number of {name}. How many {name} do you mean?")
     if whole:
-        raise Unclear(f"I need a whole number, not {float(value):g}. How many do you mean?")
+        raise Unclear(f"I need a whole number, not {float(value):g}. Which do you mean?")
     return float(value)
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-LEADS = frozenset({"that", "saying", "say", "says", "to"})
+LEADS = frozenset({"that", "say", "says", "saying", "know"})
+"""After these, all the rest is the message."""
 BEGINNINGS = frozenset({"the", "his", "her", "their", "your", "our", "my"})
 """What a value does not begin with, and a sentence does."""
 

@@ -19,6 +19,15 @@ _GOES_ON = re.compile(
 _CORRECTS = re.compile(
     r"^(no|nope|actually|sorry|wait|oops)\b|\b(instead|rather|i meant|(make|change) (it|that))\b"
 )
+_REMARK = re.compile(
+    r"(is|'s|was|has|had|just|says|said|wants|needs|came|left|called|arrived) "
+    r"(?!.*\b(one|who|name|person|right|correct|better|best|fine|good|ok|okay|it|that)\b)"
+)
+
+
+def is_remark(words: Sequence[str]) -> bool:
+    """Whether what follows a name tells of that person, and does not choose them."""
+    return bool(_REMARK.match(" ".join([*words, ""])))
 
 
 def only_points(words: Sequence[str]) -> bool:

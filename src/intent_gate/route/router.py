@@ -9,6 +9,7 @@ import numpy as np
 from intent_gate.catalog import Case, Catalog
 from intent_gate.config import Config
 from intent_gate.decision import Screening, Step
+from intent_gate.language.opposites import reverses
 from intent_gate.language.tokens import is_other_script
 from intent_gate.models import CallBudget, HiddenStates, Model
 from intent_gate.models.arrays import ArrayCache
@@ -25,11 +26,13 @@ from intent_gate.route.follow_ups import follow_up
 from intent_gate.route.probing import find_probe
 from intent_gate.route.rows import TALK, UNSUPPORTED, rows_of
 from intent_gate.route.second_opinion import SecondOpinion, with_talk
-from intent_gate.text import digest
+from intent_gate.text import digest, name_words, words
 
 MAY_BE_TALK, PLAIN_COMMAND = 0.2, 0.9
 """The probability of talk at which an utterance is read again without its opening words, and the
 probability that one action must then reach."""
+REVERSED = 0.01
+"""What is left of an action's probability when the words ask for its reverse."""
 
 
 class Router:
@@ -51,7 +54,11 @@ class Router:
         labels = [TALK, UNSUPPORTED, *catalog]
         self._examples = Examples(rows_of(catalog, traffic), labels, reader, cache, progress)
         self._described = [words_of(name, action) for name, action in catalog.items()]
-        vectors = embed([" ".join(words) for words in self._described], reader, cache, silent)
+        self._wording = [
+            (name_words(name), words(f"{name} {action.description} {action.parameters}"))
+            for name, action in catalog.items()
+        ]
+        vectors = embed([" ".join(each) for each in self._described], reader, cache, silent)
         self._matcher = Matcher(reader, self._described, vectors, self._examples.by_label[2:])
         shipped = self._matcher.threshold(self._keep)
         self.threshold = self._examples.threshold(self._keep, shipped)
@@ -124,12 +131,21 @@ class Router:
         chances = self._examples.sharpen(
             with_talk(np.array([0, unsupported, *actions]), talk), utterance
         )
+        self._turn_round(chances, utterance.said)
         # Examples go by an utterance's words, and most words of a withdrawn request ask for it.
         return with_talk(chances, withdrawn + (1 - withdrawn) * chances[0])
 
     def by_description(self, text: str) -> np.ndarray:
         """Each action's probability for a request, as if the catalog had no examples."""
         return self._matcher.chances(self._reader.read(text), with_examples=False)[:-1]
+
+    def _turn_round(self, chances: np.ndarray, said: Sequence[str]) -> None:
+        """Pass a reversed action's probability to its reverse, or else to "unsupported"."""
+        for index in np.flatnonzero(chances[2:] > REVERSED).tolist():
+            if reverses(said, *(own := self._wording[index])):
+                others = (i for i, (name, _) in enumerate(self._wording, 2) if reverses(name, *own))
+                chances[next(others, 1)] += chances[2 + index] - REVERSED
+                chances[2 + index] = REVERSED
 
     def _is_foreign(self, utterance: Utterance) -> bool:
         return bool(utterance.kinds[Kind.FOREIGN] > 0.5) or is_other_script(utterance.tokens)

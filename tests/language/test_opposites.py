@@ -1,0 +1,19 @@
+import pytest
+
+from intent_gate.language.opposites import reverses
+
+
+@pytest.mark.parametrize(
+    ("said", "name", "about", "expected"),
+    [
+        ("check out Priya", "check in", "", True),
+        ("check Priya Nair out", "check in", "", True),
+        ("unlock the door", "door lock", "", True),
+        ("check out Priya", "check in", "check a member in or out", False),
+        ("unlock the door", "door lock", "lock or unlock", False),
+        ("check Priya in for the night out", "check in", "", False),
+        ("any unread mail", "read mail", "", False),
+    ],
+)
+def test_only_what_the_action_does_not_offer_is_its_reverse(said, name, about, expected):
+    assert reverses(said.split(), name.split(), about.split()) is expected
