@@ -29,6 +29,11 @@ def _whole(finder: Finder, candidate: Candidate, taken: set[int]) -> Candidate:
         if said[first - 1] in ("and", "but"):  # the reader took only its last clause
             free = max(taken - candidate.words, default=0) + 1
             first = next((i for i in range(first, free - 1, -1) if _is_led(utterance, i)), first)
+        elif said[first - 1] == "that":  # or only the end of "that the hold that spins is loose"
+            earlier = range(max(first - 4, 2), first - 1)
+            first = next(
+                (i for i in earlier if said[i - 1] == "that" and said[i] in BEGINNINGS), first
+            )
         if _is_led(utterance, first) or said[first - 1] == "to":
             last = max(last, len(without_courtesy(said)) - 1)
     return replace(finder.at((first, last)), chance=candidate.chance)
