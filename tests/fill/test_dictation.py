@@ -32,7 +32,7 @@ def to_ines(message):
             "let Ines know the path is icy and the van is late",
             "the path is icy and the van is late",
         ),
-        ("text Ines that the tap that drips is by the shed", "the tap that drips is by the shed"),
+        ("send a text to Ines that the tap that drips is shut", "the tap that drips is shut"),
         ("text Ines to pick it up tomorrow", "pick it up tomorrow"),
         ("text Ines that the shed is locked, thanks", "the shed is locked"),
     ],
