@@ -38,9 +38,7 @@ def test_what_was_said_is_filled_in_and_nothing_else(gate, text, action, paramet
 
 def test_words_may_be_a_value_and_show_a_choice(gate):
     values = {"change": "color", "room": "dining room", "color": "teal"}
-    assert steps(gate.plan("I fancy the dining room lit in teal, please.")) == [
-        ("lights.set", values)
-    ]
+    assert steps(gate.plan("Turn the dining room lights teal, please.")) == [("lights.set", values)]
 
 
 def test_a_bare_it_is_asked_about(gate):

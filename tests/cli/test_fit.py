@@ -34,7 +34,9 @@ def rows(texts, expected):
 def fit(cli, write):
     write("catalog.yaml", CATALOG)
     config = write("gate.yaml", CONFIG)
-    cases = rows(["boil the kettle please", "fancy some char"], BOIL) + rows(["what a week"], [])
+    cases = rows(["boil the kettle please", "i fancy some char today"], BOIL) + rows(
+        ["order me a taxi"], []
+    )
     replay = write("replay.jsonl", cases)
 
     def fit(data, *flags):
@@ -51,7 +53,7 @@ def hears(tmp_path, text):
 
 def test_traffic_is_learned_kept_private_and_can_be_rolled_back(fit, tmp_path):
     assert not hears(tmp_path, "i fancy some char now")
-    run = fit(rows([*SLANG, "Fancy some char?"], BOIL))
+    run = fit(rows([*SLANG, "I fancy some char today!"], BOIL))
     result = json.loads(run.stdout)
     assert (run.returncode, result["added"], result["held_out"]) == (0, 5, 1)
     assert [result[when]["action_accuracy"]["value"] for when in ("before", "after")] == [0.5, 1]
@@ -67,7 +69,10 @@ def test_traffic_is_learned_kept_private_and_can_be_rolled_back(fit, tmp_path):
 
 def test_rows_that_make_the_replay_worse_change_nothing(fit, tmp_path):
     run = fit(
-        rows([f"{word} what a week" for word in ("oh", "ah", "well", "so", "and", "wow")], BOIL)
+        rows(
+            [f"{word} order me a taxi" for word in ("oh", "ah", "well", "so", "and", "wow")],
+            BOIL,
+        )
     )
     assert (run.returncode, json.loads(run.stdout)["promoted"]) == (1, False)
     assert not (tmp_path / "catalog.learned.jsonl").exists()

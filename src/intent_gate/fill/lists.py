@@ -55,7 +55,8 @@ def _cut(
         for index in range(first, last + 1):
             is_number = kind in (Type.INTEGER, Type.NUMBER) and said[index][-1].isdigit()
             is_joined = index + 2 <= last and said[index + 1] in JOINERS
-            apart = index in ends and index + 1 + is_joined in starts
+            may_part = is_joined or not commas[claimed].any()  # commas would show every cut
+            apart = may_part and index in ends and index + 1 + is_joined in starts
             if index == last or commas[index] or is_number or apart:
                 yield first + (said[first] in JOINERS and first < index), index
                 first = index + 1

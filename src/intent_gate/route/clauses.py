@@ -21,6 +21,7 @@ FULL_STOP = 0.15
 MAX_CUTS = 12
 _LINKS = "and", "then"
 _IN_ITS_PLACE = re.compile(r"[,;.] (?:just|instead,?) ([^,;]+)$|[,;.] ([^,;]+) instead\W*$", re.I)
+_ALTERNATIVES = re.compile(r"(?!.*\b(?:but|just|instead|and)\b)[^.;?!]+ n?or [^.,;?!]+[.!]?", re.I)
 _ASKING = re.compile(r"(?:(?:can|could|would|will) you|are you able to) (?:please )?(.+?)\??", re.I)
 
 
@@ -36,6 +37,11 @@ def in_its_place(text: str) -> str | None:
     """What follows a refusal such as "don't play anything, just dim the lights"."""
     found = _IN_ITS_PLACE.search(text) if forbids(text) else None
     return found and (found[1] or found[2])
+
+
+def forbids_all(text: str) -> bool:
+    """Whether one "don't" covers a whole list, as in "don't call, text or write"."""
+    return forbids(text) and bool(_ALTERNATIVES.fullmatch(text.strip()))
 
 
 def split(utterance: Utterance, chances: Callable[[str], np.ndarray]) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 from intent_gate.catalog import Case, Catalog
 from intent_gate.config import Config
 from intent_gate.decision import Screening, Step
+from intent_gate.language.commands import VERBS
 from intent_gate.language.opposites import reverses
 from intent_gate.language.tokens import is_other_script
 from intent_gate.models import CallBudget, HiddenStates, Model
@@ -91,14 +92,14 @@ class Router:
         utterance = self._reader.read(text)
         if self._is_foreign(utterance) and not self._was_taught(utterance):
             return Reading(Screening(abstain=False, reason="other_language"))
-        if utterance.kinds[Kind.WITHDRAWN] >= 0.5 and (wanted := clauses.in_its_place(text)):
+        is_withdrawn = self._withdrawn(utterance) >= 0.5
+        wanted = clauses.in_its_place(text)
+        if wanted and (is_withdrawn or wanted.split()[0].lower() in VERBS):
             return self.read(wanted, budget, last, whole)
         chances = self.chances(text)
         if last and (route := follow_up(utterance, chances, self.actions, last)):
             return self._request(chances, [route])
-        may_be_several = (
-            not whole and utterance.kinds[Kind.TALK] < 0.8 and utterance.kinds[Kind.WITHDRAWN] < 0.5
-        )
+        may_be_several = not whole and utterance.kinds[Kind.TALK] < 0.8 and not is_withdrawn
         if may_be_several and len(parts := clauses.split(utterance, self.chances)) > 1:
             reading = self._several(text, chances, parts)
             if reading is not None:
@@ -106,7 +107,7 @@ class Router:
         probed = False
         if (plain := self._behind_opening(utterance, chances)) is not None:
             chances = plain
-        elif self._second and utterance.tokens and utterance.kinds[Kind.WITHDRAWN] <= 0.5:
+        elif self._second and not is_withdrawn:
             chances, probed = self._second.consult(chances, utterance, budget)
         if chances[2:].sum() >= self.threshold:
             reading = self._request(chances, [self._route(text, chances)], probed)
@@ -126,7 +127,7 @@ class Router:
         if self._is_foreign(utterance) and self._was_taught(utterance):
             return self._examples.chances(utterance)
         *actions, unsupported = self._matcher.chances(utterance)
-        withdrawn = utterance.kinds[Kind.WITHDRAWN] if utterance.tokens else 1
+        withdrawn = self._withdrawn(utterance)
         talk = utterance.kinds[Kind.TALK] / (1 - utterance.kinds[Kind.WITHDRAWN])
         chances = self._examples.sharpen(
             with_talk(np.array([0, unsupported, *actions]), talk), utterance
@@ -138,6 +139,10 @@ class Router:
     def by_description(self, text: str) -> np.ndarray:
         """Each action's probability for a request, as if the catalog had no examples."""
         return self._matcher.chances(self._reader.read(text), with_examples=False)[:-1]
+
+    def _withdrawn(self, utterance: Utterance) -> float:
+        is_sure = not utterance.tokens or clauses.forbids_all(utterance.text)
+        return 1 if is_sure else float(utterance.kinds[Kind.WITHDRAWN])
 
     def _turn_round(self, chances: np.ndarray, said: Sequence[str]) -> None:
         """Pass a reversed action's probability to its reverse, or else to "unsupported"."""
