@@ -303,7 +303,9 @@ def test_a_name_in_a_sentence_of_its_own_corrects_nothing(desk, text):
     assert "refund" not in [step.action for each in desk.pending() for step in each.steps]
 
 
-@pytest.mark.parametrize("text", ["Lucy Chen", "it's for Lucy Chen", "Lucy Chen is the one"])
+@pytest.mark.parametrize(
+    "text", ["Lucy Chen", "it's for Lucy Chen", "send it to Lucy Chen", "Lucy Chen is the one"]
+)
 def test_a_name_by_itself_is_a_correction(desk, text):
     exchange = talk(desk, "refund 120 to Omar Haddad", text)
     assert steps(exchange.decision) == [("refund", {"member": "Lucy Chen", "amount": 120})]

@@ -30,7 +30,7 @@ def is_another_request(
     replaced = [(i, name) for i, name in named if name in decision.steps[i].parameters]
     is_answer = any(name in decision.steps[i].missing for i, name in named)
     leans = is_answer or goes_on(said)
-    if not corrects(said):
+    if not corrects(said) and "it" not in said[1:2]:  # as in "send it to Bo"
         opened = (
             answers.command_opened(utterance, components) if len(said) == 2 or replaced else None
         )
