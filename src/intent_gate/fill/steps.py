@@ -63,9 +63,8 @@ def amended(before: Step, filling: Filling, now: datetime) -> Heard:
                 unclear.pop(name, None)
                 break
         else:
-            if field.type == Type.DATETIME and find_numbers(
-                reply.split()[0]
-            ):  # an hour that needs am or pm
+            # It may be an hour that needs am or pm.
+            if field.type == Type.DATETIME and find_numbers(reply.split()[0]):
                 unclear[name] = tried[1]
     return Heard(before.action, values, questions, unclear, unheeded=filling.unheeded)
 
