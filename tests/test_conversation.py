@@ -220,6 +220,7 @@ def test_after_an_approval_elsewhere_the_askers_yes_runs_it_once(say_as_ben):
     id = say("pay Ines 18 euros").decision.id
     assert say("thanks").message is None
     assert gate.caveats(id) == ["The rule two limits who may approve it."]
+    assert (bool(gate.objection(id, "ben")), gate.objection(id, "ana")) == (True, None)
     gate.approve(id, by="ana")
     assert say("I had a long day").outcome is None
     assert say("go ahead", by="cy").outcome is None
@@ -324,3 +325,100 @@ def test_a_nearby_hour_is_on_the_same_side_of_noon(desk, reply, start):
 
 def test_the_reverse_of_an_action_is_unsupported(desk):
     assert desk.plan("check out Priya Nair").reason == "unsupported"
+
+
+@pytest.mark.parametrize("text", ["undo Leo's check in", "reverse Kai's refund"])
+def test_taking_an_action_back_is_not_doing_it(desk, text):
+    assert desk.plan(text).reason == "unsupported"
+
+
+def test_an_action_that_takes_back_is_still_served(open_gate):
+    def pay(payee: str):
+        """Pay a supplier."""
+
+    def cancel_payment(payee: str):
+        """Cancel the last payment to a supplier."""
+
+    decision = open_gate(catalog=[pay, cancel_payment]).plan("undo the pay to Acme")
+    assert steps(decision) == [("cancel_payment", {"payee": "Acme"})]
+
+
+@pytest.mark.parametrize(
+    ("text", "unheeded"),
+    [
+        ("can you check in with Maria about the rota", ("check in with Maria",)),
+        ("check in on Maria", ("check in on Maria",)),
+        ("check in Maria", ()),
+    ],
+)
+def test_checking_in_with_somebody_does_not_silently_check_them_in(desk, text, unheeded):
+    assert desk.plan(text).unheeded == unheeded
+
+
+def test_a_choice_and_a_lone_start_are_said_plainly(desk):
+    asked = talk(desk, "book Sam into the lead class tomorrow at 6pm")
+    assert asked.message == "Book Sam into a lead class starting tomorrow at 6 pm?"
+
+
+@pytest.mark.parametrize(
+    ("answer", "news"),
+    [(["yes"], "That is done: "), (["no"], "That was turned down: "), ([], "It waits for your")],
+)
+@pytest.mark.parametrize("text", ["what about Kai's refund?", "did the refund go through?"])
+def test_asking_after_a_plan_does_not_make_it_again(desk, answer, text, news):
+    plan = talk(desk, "refund Kai 20").decision
+    exchange = talk(desk, *answer, text)
+    assert exchange.message.startswith(news)
+    assert (exchange.outcome, exchange.decision.id) == (None, plan.id)
+
+
+def test_a_follow_up_that_changes_nothing_does_not_repeat_a_payment(desk):
+    exchange = talk(desk, "refund Kai 20", "yes", "and Kai")
+    assert exchange.decision is None or exchange.decision.verdict != "confirm"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_meant"),
+    [("has Ana approved Ines's payment?", True), ("is Omar's payment approved?", False)],
+)
+def test_a_waiting_plan_is_asked_after_by_name(say_as_ben, text, is_meant):
+    _, say = say_as_ben
+    say("pay Ines 18 euros")
+    assert (say(text).message or "").startswith("Still waiting for approval: pay") == is_meant
+
+
+@pytest.fixture
+def shop(open_gate):
+    def check_job(job_number: int):
+        """Check the status of a repair job."""
+
+    def order_parts(part: str, quantity: int):
+        """Order parts from the supplier."""
+
+    def message_mechanics(message: str):
+        """Send a message to the mechanics."""
+
+    return open_gate(catalog=[check_job, order_parts, message_mechanics])
+
+
+def test_a_number_in_a_name_stays_there(shop):
+    wanted = {"part": "Shimano 105 cassettes", "quantity": 3}
+    assert steps(shop.plan("order 3 Shimano 105 cassettes")) == [("order_parts", wanted)]
+
+
+def test_each_of_several_numbered_things_gets_a_step(shop):
+    found = steps(shop.plan("check jobs 2211, 7 and 2212"))
+    assert found == [("check_job", {"job_number": number}) for number in (2211, 7, 2212)]
+
+
+def test_a_message_goes_on_past_and_unless_a_command_follows(shop):
+    message = "the stand is broken and we need more grease"
+    whole = shop.plan(f"let the mechanics know {message}")
+    assert (steps(whole), whole.unheeded) == ([("message_mechanics", {"message": message})], ())
+    both = shop.plan("let the mechanics know the stand is broken and order 2 chains")
+    assert [step.action for step in both.steps] == ["message_mechanics", "order_parts"]
+
+
+def test_a_question_says_what_it_is_for_when_the_action_is_a_guess(shop):
+    assert talk(shop, "morning! coffee machine's broken again").message.startswith("To ")
+    assert talk(shop, "order inner tubes", session="till").message == "How many?"

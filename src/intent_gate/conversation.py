@@ -106,10 +106,12 @@ class Turn:
     def _decide(self, handlers: Handlers | None) -> Exchange:
         """What may run comes back as `ready`."""
         sessions, text = self._tickets.sessions, self._request.text or ""
-        if assent.asks_if_approved(text) and (exchange := self._news(handlers)):
-            return exchange
         asked = sessions.open_question(self._session, self._memory)
-        if assent.asks_for_help(text) and asked and not self._is_for_another(asked):
+        named = assent.asks_after(text)
+        if named is not None and (exchange := self._news(named, asked, handlers)):
+            return exchange
+        wants_help = assent.asks_for_help(text)
+        if wants_help and asked and not self._is_for_another(asked):
             return self._ask_again(asked.decision, speech.abilities(self._components.catalog))
         if asked and (exchange := self._answer(asked)):
             return exchange
@@ -121,7 +123,7 @@ class Turn:
         last = self._last() if corrects(words(text)) else None
         decision = self._intake.decide(self._request, Run.plan, "plan", self._session, None)
         exchange = self._present(decision)
-        if decision.verdict == "no_action" and assent.asks_for_help(text):
+        if decision.verdict == "no_action" and wants_help:
             exchange = Exchange(message=speech.abilities(self._components.catalog))
         if asked and decision.expires_at is None:
             # A yes cannot approve what lacks a value, so that question may be put once more.
@@ -146,14 +148,28 @@ class Turn:
         approved = self._own("approved") if self._has_handlers(handlers) else []
         return next((t.decision for t in approved if t.by != t.asked_by or t == self._last()), None)
 
-    def _news(self, handlers: Handlers | None) -> Exchange | None:
-        """The answer to "is it approved yet?"."""
-        asked = self._tickets.sessions.open_question(self._session, self._memory)
-        if not asked and (plan := self._approved_elsewhere(handlers)):
+    def _news(
+        self, named: set[str], asked: Ticket | None, handlers: Handlers | None
+    ) -> Exchange | None:
+        """The answer to "is it approved yet?", about the plans that the `named` words fit."""
+        catalog, now = self._components.catalog, self._now
+
+        def fits(plan: Decision) -> bool:
+            return named <= speech.words_for(plan.steps, catalog, now)
+
+        if not asked and (plan := self._approved_elsewhere(handlers)) and fits(plan):
             return self._ask_again(plan, "It is approved.")
-        if waiting := [t.decision for t in self._own("pending") if self._is_for_another(t)]:
-            message = speech.still_waiting(waiting, self._components.catalog, self._now)
-            return Exchange(message=message, decision=waiting[0])
+        pending = (t.decision for t in self._own("pending") if self._is_for_another(t))
+        if waiting := list(filter(fits, pending)):
+            return Exchange(
+                message=speech.still_waiting(waiting, catalog, now), decision=waiting[0]
+            )
+        if asked and asked.state == "pending" and fits(asked.decision):
+            return self._ask_again(asked.decision, "It waits for your answer.")
+        last = None if asked else self._last()
+        if last and last.asked_by == self._request.by and fits(last.decision):
+            news = speech.ending(last.decision.steps, last.state, catalog, now)
+            return Exchange(message=news, decision=last.decision) if news else None
         return None
 
     def _ask_again(self, asked: Decision, why: str) -> Exchange:
@@ -162,7 +178,7 @@ class Turn:
     def _is_for_another(self, asked: Ticket) -> bool:
         if not self._may_approve:
             return asked.state == "pending"
-        return self._tickets.is_for_another(asked.decision.id, self._request.by)
+        return self._tickets.why_not(asked.decision.id, self._request.by) is not None
 
     def _answer(self, ticket: Ticket) -> Exchange | None:
         asked, text, by = ticket.decision, self._request.text or "", self._request.by

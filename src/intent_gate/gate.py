@@ -315,6 +315,10 @@ class Gate:
         """What an approver should know of a waiting ticket, as sentences."""
         return self._stored().caveats(id)
 
+    def objection(self, id: str, by: str | None) -> str | None:
+        """Why the policy does not let this person approve a pending ticket, if it does not."""
+        return self._stored().why_not(id, by)
+
     def health(self) -> Health:
         """The state of each part. This writes to the store, and loads no model."""
         store = self._tickets.condition() if self._tickets else Condition(ok=True, detail="none")

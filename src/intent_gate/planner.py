@@ -46,9 +46,15 @@ def plan(
 
 def adds_nothing(route: Route, filler: Filler, now: datetime) -> bool:
     """Whether a follow-up would only repeat the last plan, though nobody asked for it again."""
-    filling = filler.fill(route.candidates[0][0], route.text, now, route.follows)
-    said = filling.utterance.said
-    return not (any(map(filling.is_sure, filling.said)) or points_back(said) or "again" in said)
+    action, last = route.candidates[0][0], route.follows
+    filling = filler.fill(action, route.text, now, last)
+    said, values = filling.utterance.said, filling.values
+    held = last.parameters if last and last.action == action and last.risk != "read" else {}
+    is_new = any(
+        filling.is_sure(name) and (name not in held or values.get(name) != held[name])
+        for name in filling.said
+    )
+    return not (is_new or points_back(said) or "again" in said or "another" in said)
 
 
 def are_one_request(routes: Sequence[Route], filler: Filler, now: datetime) -> bool:

@@ -10,7 +10,7 @@ from intent_gate.decision import Decision, Step
 from intent_gate.language import questions, wording
 from intent_gate.language.commands import command
 from intent_gate.language.saying import listed
-from intent_gate.text import printable
+from intent_gate.text import name_words, printable, words
 
 _MAX_ABILITIES = 8
 _OUTCOMES = {
@@ -19,6 +19,13 @@ _OUTCOMES = {
     "skipped": "I didn't {}.",
     "unknown": "I can't tell whether I managed to {}.",
 }
+_ENDINGS = {
+    "done": "That is done: {}.",
+    "rejected": "That was turned down: {}.",
+    "expired": "That timed out: {}.",
+}
+CONFIDENT = 0.85
+"""The confidence below which a question for a value also says what it is for."""
 
 
 def question(decision: Decision, catalog: Catalog, now: datetime) -> str:
@@ -37,7 +44,8 @@ def question(decision: Decision, catalog: Catalog, now: datetime) -> str:
     parts = printable(listed(decision.unheeded))
     warning = parts and f"I can't do the part: {parts}. "
     if incomplete := next((step for step in steps if step.missing), None):
-        return warning + _ask(incomplete, catalog, now, among_others=len(steps) > 1)
+        is_unsure = decision.confidence is not None and decision.confidence < CONFIDENT
+        return warning + _ask(incomplete, catalog, now, says_why=len(steps) > 1 or is_unsure)
 
     plan = _plan(steps, catalog, now)
     if warning:
@@ -59,6 +67,20 @@ def abilities(catalog: Catalog) -> str:
 def still_waiting(decisions: Sequence[Decision], catalog: Catalog, now: datetime) -> str:
     plans = "; ".join(_plan(decision.steps, catalog, now) for decision in decisions)
     return f"Still waiting for approval: {plans}."
+
+
+def ending(steps: Sequence[Step], state: str, catalog: Catalog, now: datetime) -> str | None:
+    """What became of a plan. None while it is open, and for a look-up, which is better repeated."""
+    if state not in _ENDINGS or all(step.risk == "read" for step in steps):
+        return None
+    return _ENDINGS[state].format(_plan(steps, catalog, now))
+
+
+def words_for(steps: Sequence[Step], catalog: Catalog, now: datetime) -> set[str]:
+    """The words by which a person might name a plan: "Sam's booking"."""
+    named = [word for step in steps for word in name_words(step.action)]
+    nouns = (word + ending for word in named for ending in ("", "ing", "ment"))
+    return {*nouns, *words(_plan(steps, catalog, now))}
 
 
 def report(steps: Sequence[Step], statuses: Sequence[str], catalog: Catalog, now: datetime) -> str:
@@ -86,14 +108,14 @@ def _plan(steps: Sequence[Step], catalog: Catalog, now: datetime) -> str:
     return re.sub(r"(?<=\w\w\w)[.?!]$", "", said)
 
 
-def _ask(step: Step, catalog: Catalog, now: datetime, *, among_others: bool) -> str:
+def _ask(step: Step, catalog: Catalog, now: datetime, *, says_why: bool) -> str:
     """One parameter at a time, beginning with one that the person has tried to give."""
     name = next((name for name in step.missing if name in step.questions), step.missing[0])
     action = catalog[step.action]
     asked = step.questions.get(name) or questions.ask(
         step.action, action.description, name, action.properties.get(name, {})
     )
-    return printable(f"To {phrase(step, catalog, now)}: {asked}" if among_others else asked)
+    return printable(f"To {phrase(step, catalog, now)}: {asked}" if says_why else asked)
 
 
 def _capital(text: str) -> str:

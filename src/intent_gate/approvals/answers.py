@@ -11,9 +11,10 @@ from intent_gate.language.commands import VERBS
 from intent_gate.language.dictation import dictated
 from intent_gate.language.names import match_name
 from intent_gate.language.pointers import corrects
+from intent_gate.language.tokens import QUOTED
 from intent_gate.language.unclear import Unclear
 from intent_gate.reader import Utterance
-from intent_gate.reader.inputs import QUOTED, Type
+from intent_gate.reader.inputs import Type
 from intent_gate.records import Heard
 from intent_gate.text import has_run, name_words, words
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from intent_gate.approvals import answers
-from intent_gate.approvals.digression import is_another_request
+from intent_gate.approvals.digression import SURE, is_another_request
 from intent_gate.components import Components
 from intent_gate.decision import Decision, Step
 from intent_gate.fill import Filling, steps
@@ -24,7 +24,6 @@ SURE_YES, AFTER_YES = 0.7, 0.6
 """The probability that a yes needs: in any wording, and where it begins with a plain one."""
 SURE_CHOICE = 0.9
 """To change an option that a reply does not name, as "make it so" might seem to."""
-SURE = 0.5
 _DAYS = {"today", "tomorrow", *(day.lower() for day in WEEKDAYS)}
 
 

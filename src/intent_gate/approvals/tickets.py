@@ -166,10 +166,12 @@ class Tickets:
         every = self._policy.current.terms(stored.plan())
         return next(filter(None, (terms.refusal(by, stored.askers) for terms in every)), None)
 
-    def is_for_another(self, ticket_id: str, by: str | None) -> bool:
+    def why_not(self, ticket_id: str, by: str | None) -> str | None:
+        """The objection as a sentence, while the ticket is pending."""
         with self.snapshot() as snapshot:
             stored = snapshot.load(ticket_id)
-        return stored.state == "pending" and self.objection(stored, by) is not None
+        objection = self.objection(stored, by) if stored.state == "pending" else None
+        return objection.sentence if objection else None
 
     def caveats(self, ticket_id: str) -> list[str]:
         if (stored := self.load(ticket_id)).state not in WAITING:

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from intent_gate.gate import Gate
 
 LOCAL_CONFIG = Path("gate.yaml")
+SECONDS_PER_LINE = 15
 
 
 def _or_local(path: Path | None) -> Path | None:
@@ -86,14 +88,13 @@ def say_table(header: list[str], rows: list[list[str]]) -> None:
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """Progress on stderr: bars on a terminal, and a line for every tenth elsewhere."""
+    """Progress on stderr: bars on a terminal, and elsewhere a line now and then."""
     if not sys.stderr.isatty():
-        shown: dict[str, int] = {}
+        shown: dict[str, float] = {}
 
         def line(task: str, done: int, total: int) -> None:
-            tenth = 10 * done // total if total else 0
-            if shown.get(task) != tenth:
-                shown[task] = tenth
+            if task not in shown or (total and monotonic() - shown[task] >= SECONDS_PER_LINE):
+                shown[task] = monotonic()
                 note(f"{task}: {done:,} of {total:,}" if total else task)
 
         yield line

@@ -10,9 +10,11 @@ from intent_gate.language.numbers import find_numbers
 from intent_gate.language.roles import label
 from intent_gate.language.tokens import Span
 from intent_gate.reader.inputs import Type
+from intent_gate.text import name_words
 
 _WORD = r"(?!(?:and|plus|for|of|to|at|on|in|with)\b)[^\W\d]+"
 _COUNT = r"(?:\d{1,3}|an?|one|two|three|four|five|six|seven|eight|nine|ten|twelve)"
+_NUMBERS = r"\d+(?:, \d+){0,6},? and \d+(?=\W*$| please)"
 _JOINT = re.compile(rf"(?: {_WORD})?(?:,? (?:and|plus)|,) ", re.IGNORECASE)
 _SECOND_THOUGHT = re.compile(
     rf"(?: {_WORD})?(?:\W+(?:no|sorry|wait|actually|i mean|make (?:it|that)))+\W+", re.IGNORECASE
@@ -43,7 +45,23 @@ def several(said: Sequence[str], about: str, free: Sequence[bool]) -> Iterator[S
 
 
 def apart(text: str, fields: Sequence[Field]) -> list[str]:
-    """A request for each kind that has a count of its own, or else just the one that was said."""
+    """A request for each thing that has a number or a count of its own, or else the whole text."""
+    return _by_number(text, fields) or _by_kind(text, fields) or [text]
+
+
+def _by_number(text: str, fields: Sequence[Field]) -> list[str]:
+    """ "Check jobs 2211 and 2212", where a job's number is all that the action takes."""
+    if len(fields) != 1 or fields[0].type != Type.INTEGER:
+        return []
+    *noun, last = name_words(fields[0].name)
+    listed = re.search(rf"(?i)\b({re.escape(' '.join(noun))})s? ({_NUMBERS})", text)
+    if not (noun and last in ("number", "id", "no") and listed):
+        return []
+    before, after = text[: listed.end(1)], text[listed.end() :]
+    return [f"{before} {number}{after}" for number in re.findall(r"\d+", listed[2])]
+
+
+def _by_kind(text: str, fields: Sequence[Field]) -> list[str]:
     for field in fields if any(f.type == Type.INTEGER for f in fields) else ():
         names = [
             name.replace("_", " ") for key, others in field.names.items() for name in (key, *others)
@@ -57,4 +75,4 @@ def apart(text: str, fields: Sequence[Field]) -> list[str]:
             before, after = text[: groups[0].start()], text[groups[-1].end() :]
             wanted = (re.sub("(?i)^an? ", "one ", group[0]) for group in groups[not is_list :])
             return [before + group + after for group in wanted]
-    return [text]
+    return []

@@ -25,7 +25,7 @@ def _whole(finder: Finder, candidate: Candidate, taken: set[int]) -> Candidate:
     if first == 0 or utterance.styles[first, QUOTED_STYLE]:
         return candidate
     first -= said[first - 1] in BEGINNINGS and first - 1 not in taken
-    if last == max(taken):
+    if first and last == max(taken):
         if said[first - 1] in ("and", "but"):  # the reader took only its last clause
             free = max(taken - candidate.words, default=0) + 1
             first = next((i for i in range(first, free - 1, -1) if _is_led(utterance, i)), first)

@@ -15,6 +15,7 @@ from intent_gate.decision import Step
 from intent_gate.fill.candidates import Candidate, Finder
 from intent_gate.fill.dictation import with_whole_message
 from intent_gate.fill.fields import Field, Names, fields_of
+from intent_gate.fill.model_numbers import with_model_numbers
 from intent_gate.fill.moments import widened
 from intent_gate.fill.ranges import ranged
 from intent_gate.fill.series import with_series
@@ -150,6 +151,7 @@ class Filler:
         chosen = widened(finders, assigned, np.flatnonzero(overruled).tolist())
         if not overruled.any():
             chosen = with_whole_message(finders, with_series(finders, ranged(finders, chosen)))
+            chosen = with_model_numbers(finders, list(rivals.values()), chosen)
         about = self._catalog[action].description
         unheeded = unheeded_spans(utterance.said, about, scores.roles, finders, chosen)
         return Filling(

@@ -1,5 +1,6 @@
 """The words that change a request, and that no parameter carries."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -14,6 +15,8 @@ from intent_gate.reader.inputs import Role
 
 UNHEEDED = 0.6
 SECOND_TARGET = 0.75
+_CONSULTING = ("check in with", "check in on")
+_CHECKS_IN = re.compile(r"(?i)(check|sign|book)s? (\w+ ){0,3}in\b(?! with| on)")
 
 
 def unheeded_spans(
@@ -30,6 +33,7 @@ def unheeded_spans(
     spans = [(a, b) for a, b in spans if not EDGES.issuperset(said[a : b + 1])]
     for finder, candidate in zip(finders, chosen, strict=True):
         spans += _second_targets(finder, candidate, free)
+        spans += _only_consulted(finder, candidate)
     free[[index for first, last in spans for index in range(first, last + 1)]] = False
     free &= roles[:, Role.OVERRULED] < 0.5
     if not any(is_count(finder.field) for finder in finders):
@@ -49,3 +53,12 @@ def _second_targets(finder: Finder, chosen: Candidate, free: np.ndarray) -> Iter
             other = finder.at(span)
             if other.value not in (None, chosen.value) or (other.question and field.is_strict):
                 yield span
+
+
+def _only_consulted(finder: Finder, chosen: Candidate) -> Iterator[Span]:
+    """To check in with Maria, or on her, is not to check her in."""
+    if finder.field.is_person and chosen.spans:
+        first, last = chosen.spans[0]
+        lead = " ".join(finder.utterance.said[:first][-3:])
+        if lead in _CONSULTING and _CHECKS_IN.match(finder.field.occasion):
+            yield first - 3, last

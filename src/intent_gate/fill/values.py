@@ -12,15 +12,16 @@ from intent_gate.language.durations import iso_duration, read_duration
 from intent_gate.language.names import match_name
 from intent_gate.language.pointers import only_points
 from intent_gate.language.roles import role
-from intent_gate.language.tokens import Span
+from intent_gate.language.tokens import QUOTED, Span
 from intent_gate.language.unclear import Unclear
 from intent_gate.reader import Utterance
-from intent_gate.reader.inputs import QUOTED, Type
+from intent_gate.reader.inputs import Type
 from intent_gate.reader.schemas import options_of
 from intent_gate.text import has_run, spoken_name
 from intent_gate.text import words as words_of
 
 _MAX_LISTED = 6
+_GREETING = re.compile(r"^(?:(?:good )?(?:morning|afternoon|evening)|hi|hey)! ", re.IGNORECASE)
 _DANGLING = re.compile(r" (?:in|on|at|to|for|from|of|with) (?:the|my)$")
 """What leads up to the next value, as in "mould in the [hallway]"."""
 
@@ -51,7 +52,7 @@ def value_of(field: Field, utterance: Utterance, span: Span, now: datetime) -> A
     if span[0] < min(2, span[1]) and said[span[0]] == verb and said.count(verb) == 1:
         words = utterance.quote((span[0] + 1, span[1]))  # "and renew Emma"
     words = re.sub(r"^`([^`]+)`$", r"\1", words.removeprefix("the "))
-    words = _DANGLING.sub("", words)
+    words = _GREETING.sub("", _DANGLING.sub("", words))
     return None if _only_repeats(field, words) else words
 
 

@@ -63,11 +63,15 @@ _HELP = _made_of(
     "i (?:say|ask(?: you)?(?: for)?))",
     f"{_ASIDE}|hi|hello|so|ok|okay|for me",
 )
-_IF_APPROVED = _made_of(
-    "(?:is|was|has) (?:it|that|this|my request)(?: been)? approved|"
-    r"(?:did|has) \w+ approved? (?:it|that|this|my request)|(?:is it |is that )?still waiting",
-    f"{_ASIDE}|so|and|yet|now|already",
+_AFTER_A_PLAN = re.compile(
+    f"(?:(?:{_ASIDE}|so|and) )*"
+    "(?:(?:is|was|has|did) (.+?)(?: been| get)? (?:approved|go(?:ne)? through)"
+    r"|(?:did|has) (?:\w+ ){1,2}approved? (.+?)|(?:is (.+) )?still (?:waiting|pending)"
+    r"|(?:what about|what happened (?:to|with)|any (?:news|word) (?:on|about)) "
+    r"(\w+ s .+?|the .+?)) "
+    f"(?:(?:{_ASIDE}|yet|now|already) )*"
 )
+_NAMES_NO_PLAN = {"it", "that", "this", "my", "the", "s", "request", "for", "to", "of"}
 _STANDING = re.compile(
     f"(?:(?:{_YES}|{_POLITE}|and) )*"
     "(?:(?P<always>always(?: allow(?: it| that| this)?| do (?:it|that))?|from now on|every time|"
@@ -125,8 +129,11 @@ def asks_for_help(text: str) -> bool:
     return _whole(_HELP, text)
 
 
-def asks_if_approved(text: str) -> bool:
-    return _whole(_IF_APPROVED, text)
+def asks_after(text: str) -> set[str] | None:
+    """The words that say which plan is meant by "has Ana approved Omar's refund?". There are none
+    in "is it approved?"."""
+    found = len(words(text)) <= _MOST_WORDS and _AFTER_A_PLAN.fullmatch(_spoken(text))
+    return set(" ".join(found.groups("")).split()) - _NAMES_NO_PLAN if found else None
 
 
 def is_qualified(reply: str) -> bool:

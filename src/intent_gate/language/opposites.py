@@ -1,6 +1,9 @@
 """Words that ask for the reverse of an action, and look much like a request for it."""
 
+import re
 from collections.abc import Sequence
+
+from intent_gate.text import has_run
 
 _PAIRS = {"in": "out", "on": "off", "up": "down"}
 _OPPOSITES = _PAIRS | {second: first for first, second in _PAIRS.items()}
@@ -9,6 +12,11 @@ _UNDONE = frozenset(
     | {"pair", "pause", "pin", "publish", "register", "subscribe"}
 )
 """The verbs that "un" turns round. Unread mail is there to be read."""
+_TAKING_BACK = frozenset({"undo", "reverse", "revert", "void"})
+_UNDOING = re.compile(
+    f"({'|'.join(sorted(_TAKING_BACK))}|cancel|remove|delete|restore|roll|stop|out|off)s?"
+    f"|un({'|'.join(sorted(_UNDONE))})"
+)
 _REACH = 3
 """How far after its verb a particle may stand, as in "check Lucy Chen out"."""
 
@@ -28,3 +36,13 @@ def reverses(said: Sequence[str], name: Sequence[str], about: Sequence[str]) -> 
             if opposite in said[after : after + _REACH]:
                 return True
     return False
+
+
+def undoes(said: Sequence[str], name: Sequence[str]) -> bool:
+    """Whether it would take back what the action of this name did: "reverse Kai's refund"."""
+    verbs = _TAKING_BACK.intersection(said[:_REACH]).difference(name)
+    return bool(verbs) and len(said) > len(name) and has_run([*said[1:]], [*name])
+
+
+def can_undo(about: Sequence[str]) -> bool:
+    return any(_UNDOING.fullmatch(word) for word in about)

@@ -8,6 +8,8 @@ from itertools import pairwise
 Span = tuple[int, int]
 """The first token and the last."""
 
+QUOTED = re.compile(r'"[^"]+"|“[^”]+”|(?<!\w)[\'‘].+?[\'’](?!\w)')
+
 _OPENING = "'‘¿¡"
 _CLOSING = "'’.,!?;:…"
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}

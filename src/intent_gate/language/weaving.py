@@ -29,7 +29,7 @@ _THINGS = re.compile(
 """A regular plural straight after the verb, with the slot that is before it already."""
 _COUNTS = ("count", "quantity")
 _MEASURES = re.compile(r"s$|\b(tip|fee|fine|price|limit|budget|rating|score|discount|deposit|bid)$")
-_KINDS = re.compile("size|colou?r|flavou?r|kind|type|speed")
+_KINDS = re.compile("size|colou?r|flavou?r|kind|type|speed|lesson|activity|style")
 """Labels of choices that can stand before a noun."""
 _SWITCHES = re.compile(r"^(change|set|control|adjust|switch|turn|toggle) ")
 
@@ -194,7 +194,7 @@ def _as_subject(head: str, argument: Argument, slot: str) -> str:
 def _as_kind(head: str, argument: Argument, slot: str) -> str:
     """As in "rent a small locker"."""
     is_kind = "enum" in argument.schema and _KINDS.fullmatch(argument.label)
-    if not (is_kind and argument.said.isalpha()):
+    if not (is_kind and argument.said.replace(" ", "").isalpha()):
         return head
     if len(_A_THING.findall(head)) != 1:
         return _THINGS.sub(rf"\g<verb>{slot} \g<slot>\g<things>s", head)

@@ -67,6 +67,11 @@ def phrase(
         (a for a in arguments if a.name not in placed), key=lambda a: _ORDER.index(a.role)
     )
     parts = [_appended(argument, head) for argument in rest]
+    if not any(part.startswith("until ") for part in parts):
+        parts = [
+            re.sub("^from ", "starting ", part) if each.label.startswith("start") else part
+            for each, part in zip(rest, parts, strict=True)
+        ]
     withs = [part.removeprefix("with ") for part in parts if part.startswith("with ")]
     asides = [part for part in parts if part.startswith("(")]
     tail = [part for part in parts if not part.startswith(("with ", "("))]

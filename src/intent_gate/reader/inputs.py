@@ -1,6 +1,5 @@
 """What the reader's networks are given. Training and the gate both build it here."""
 
-import re
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
@@ -9,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from intent_gate.language.tokens import Token, tokenize
+from intent_gate.language.tokens import QUOTED, Token, tokenize
 from intent_gate.text import spoken_name
 
 MAX_PIECES = 6
@@ -17,8 +16,6 @@ MAX_PIECES = 6
 MAX_POSITIONS = 512
 STYLES = 6
 CAPITAL_STYLE, COMMA_STYLE, QUOTED_STYLE = 0, 1, 4
-
-QUOTED = re.compile(r'"[^"]+"|“[^”]+”|(?<!\w)[\'‘].+?[\'’](?!\w)')
 
 
 class Kind(IntEnum):

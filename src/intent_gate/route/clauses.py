@@ -9,6 +9,7 @@ import numpy as np
 
 from intent_gate.language.assent import forbids, is_yes, opening
 from intent_gate.language.commands import VERBS
+from intent_gate.language.dictation import continues_message
 from intent_gate.reader import Utterance
 from intent_gate.reader.inputs import QUOTED_STYLE, Joint
 
@@ -56,9 +57,9 @@ def split(utterance: Utterance, chances: Callable[[str], np.ndarray]) -> list[st
     for index, (end, resume, joint) in enumerate(cuts):
         left = text[start:end]
         ends = [*(later[0] for later in cuts[index + 1 : index + 2]), len(text)]
-        if start < end and any(
-            _are_two(chances(left), chances(text[resume:e]), joint) for e in ends
-        ):
+        if start >= end or continues_message(left, text[resume:]):
+            continue
+        if any(_are_two(chances(left), chances(text[resume:e]), joint) for e in ends):
             clauses.append(left.rstrip(" ,;"))
             start = resume
     return [*clauses, text[start:]]

@@ -10,7 +10,7 @@ from intent_gate.catalog import Case, Catalog
 from intent_gate.config import Config
 from intent_gate.decision import Screening, Step
 from intent_gate.language.commands import VERBS
-from intent_gate.language.opposites import reverses
+from intent_gate.language.opposites import can_undo, reverses, undoes
 from intent_gate.language.tokens import is_other_script
 from intent_gate.models import CallBudget, HiddenStates, Model
 from intent_gate.models.arrays import ArrayCache
@@ -146,8 +146,13 @@ class Router:
 
     def _turn_round(self, chances: np.ndarray, said: Sequence[str]) -> None:
         """Pass a reversed action's probability to its reverse, or else to "unsupported"."""
+        is_undoing = any(undoes(said, name) for name, _ in self._wording)
         for index in np.flatnonzero(chances[2:] > REVERSED).tolist():
-            if reverses(said, *(own := self._wording[index])):
+            own = self._wording[index]
+            if is_undoing and not can_undo(own[1]):
+                chances[1] += chances[2 + index] - REVERSED
+                chances[2 + index] = REVERSED
+            elif reverses(said, *own):
                 others = (i for i, (name, _) in enumerate(self._wording, 2) if reverses(name, *own))
                 chances[next(others, 1)] += chances[2 + index] - REVERSED
                 chances[2 + index] = REVERSED

@@ -21,6 +21,8 @@ from intent_gate.service.responses import Refusal
 from intent_gate.service.state import service_of
 from intent_gate.service.tokens import Caller, Role
 
+_OWN_REQUEST = "Whoever asked for this may not approve it."
+
 
 class BearerRoute(APIRoute):
     """A route that checks the token and its rate before it reads the body."""
@@ -116,7 +118,17 @@ async def visible_ticket(gate: Gate, caller: Caller, id: str) -> Ticket:
 
 async def approve(gate: Gate, approver: Caller, id: str, standing: str | float | None) -> Ticket:
     """`gate.approve`, for anyone but the asker: the client, or the person whom it named."""
-    asked_by = (await gate.aticket(id)).asked_by or ""
-    if approver.name in asked_by.split("/", 1):
-        raise NotPermitted("Whoever asked for this may not approve it.", None)
+    if _is_own(await gate.aticket(id), approver.name):
+        raise NotPermitted(_OWN_REQUEST, None)
     return await gate.aapprove(id, by=approver.name, standing=standing)
+
+
+def objection(gate: Gate, ticket: Ticket, approver: str) -> str | None:
+    """Why `approve` would refuse this person, if it would."""
+    return (
+        _OWN_REQUEST if _is_own(ticket, approver) else gate.objection(ticket.decision.id, approver)
+    )
+
+
+def _is_own(ticket: Ticket, name: str) -> bool:
+    return name in (ticket.asked_by or "").split("/", 1)

@@ -258,6 +258,15 @@ def test_a_revoked_token_is_signed_out_and_the_asker_cannot_approve(server):
         assert http.post(f"tickets/{id}/reject").status_code == 401
 
 
+def test_whoever_may_not_approve_is_told_why_and_can_still_reject(server, visit):
+    output = calls(("money.send", {"to": "Bob", "amount": 40}))
+    id = server.gate.check(output, "send Bob 40", by="tablet/ana").id
+    request = card(visit(server), id)
+    sees(request, "Whoever asked for this may not approve it.")
+    assert request.get_by_role("button", name="Approve").count() == 0
+    assert request.get_by_role("button", name="Reject").count() == 1
+
+
 def test_labels_can_be_undone_and_reach_fit_the_replay_and_the_report(serve, visit, cli, write):
     server = serve()
     gate, file = server.gate, server.gate.config.replay.labels

@@ -8,6 +8,7 @@ from intent_gate.approvals.records import OPEN, WAITING, Ticket
 from intent_gate.decision import MODEL_SOURCE, Decision
 from intent_gate.errors import TicketError
 from intent_gate.gate import Gate
+from intent_gate.service.access import objection
 from intent_gate.service.inbox.rendering import render
 from intent_gate.store.journal import Entry
 
@@ -48,6 +49,7 @@ def card(gate: Gate, ticket: Ticket, me: str, *, notice: str = "", reveal: bool 
         phrases=[speech.phrase(step, catalog, now) for step in decision.steps],
         rule_says=_rule_says(gate, ticket.decision),
         caveats=gate.caveats(decision.id),
+        objection=objection(gate, ticket, me) if ticket.state == "pending" else None,
         seconds_left=((decision.expires_at or now) - now).total_seconds(),
         standing=gate.longest_standing(decision.id) if ticket.state == "pending" else 0,
         successor=_successor(gate, ticket),
