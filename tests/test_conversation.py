@@ -1,7 +1,7 @@
 """`converse`, on plain functions, the real reader and a real store."""
 
 import asyncio
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 import pytest
@@ -379,7 +379,7 @@ def test_a_follow_up_that_changes_nothing_does_not_repeat_a_payment(desk):
 
 @pytest.mark.parametrize(
     ("text", "is_meant"),
-    [("has Ana approved Ines's payment?", True), ("is Omar's payment approved?", False)],
+    [("has Ana approved Ines's wages?", True), ("is Omar's payment approved?", False)],
 )
 def test_a_waiting_plan_is_asked_after_by_name(say_as_ben, text, is_meant):
     _, say = say_as_ben
@@ -422,3 +422,73 @@ def test_a_message_goes_on_past_and_unless_a_command_follows(shop):
 def test_a_question_says_what_it_is_for_when_the_action_is_a_guess(shop):
     assert talk(shop, "morning! coffee machine's broken again").message.startswith("To ")
     assert talk(shop, "order inner tubes", session="till").message == "How many?"
+
+
+@pytest.fixture
+def open_library(open_gate):
+    def lend_toy(toy: str, member: str):
+        """Lend a toy to a member."""
+
+    def return_toy(toy: str, condition: Literal["good", "dirty", "damaged"] = "good"):
+        """Record that a toy has been returned."""
+
+    def check_availability(toy: str):
+        """Check whether a toy is available."""
+
+    def reserve_toy(toy: str, member: str, pickup: date):
+        """Reserve a toy for a member to pick up on a given day."""
+
+    def waive_fine(member: str, amount: float):
+        """Waive a member's late fine."""
+
+    actions = [lend_toy, return_toy, check_availability, reserve_toy, waive_fine]
+    return lambda **keys: open_gate(catalog=actions, **keys)
+
+
+@pytest.mark.parametrize("text", ["fine Noah 2 pounds", "the scooter hasn't been returned yet"])
+def test_the_opposite_of_an_action_is_not_that_action(open_library, text):
+    assert open_library().plan(text).verdict == "no_action"
+
+
+def test_a_set_is_part_of_a_things_name(open_library):
+    decision = open_library().plan("is the wooden train set in?")
+    assert steps(decision) == [("check_availability", {"toy": "wooden train set"})]
+
+
+@pytest.mark.parametrize("denied", ["damaged", "good"])
+def test_a_choice_that_is_denied_is_not_silently_made(open_library, denied):
+    decision = open_library().plan(f"return the jigsaw, it isn't {denied}")
+    assert decision.steps[0].arguments["condition"] != denied or decision.unheeded
+
+
+def test_what_follows_a_denied_choice_is_heard(open_library):
+    decision = open_library().plan("the jigsaw came back, not damaged, just dirty")
+    assert steps(decision) == [("return_toy", {"toy": "jigsaw", "condition": "dirty"})]
+
+
+def test_a_day_is_no_answer_to_who(open_library):
+    exchange = talk(open_library(), "lend the scooter", "next Tuesday")
+    assert exchange.message.endswith("Which member?")
+
+
+def test_it_is_the_thing_of_the_step_before(open_library):
+    assert steps(open_library().plan("return the abacus and lend it to Maya")) == [
+        ("return_toy", {"toy": "abacus"}),
+        ("lend_toy", {"toy": "abacus", "member": "Maya"}),
+    ]
+
+
+def test_a_day_takes_the_place_that_the_description_has_for_it(open_library):
+    asked = talk(open_library(), "reserve the tent for Ivy tomorrow")
+    assert asked.message.endswith("for Ivy to pick up tomorrow?")
+
+
+def test_a_name_from_the_config_is_found_where_the_reader_sees_none(open_library):
+    gate = open_library(names={"toy": {"Robo 3": ["robot"], "tent": []}})
+    assert steps(gate.plan("the robot is back")) == [("return_toy", {"toy": "Robo 3"})]
+    assert gate.components.fingerprints() != open_library().components.fingerprints()
+
+
+def test_names_for_no_parameter_are_refused(open_library):
+    with pytest.raises(UsageError, match="no action has a parameter `toys`"):
+        open_library(names={"toys": ["tent"]})

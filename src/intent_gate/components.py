@@ -43,6 +43,8 @@ class Components:
             self.model = Model(config, model)
         self.names: dict[str, dict[str, Names]] = {}
         """The application's names for today, by action and parameter."""
+        for parameter, names in config.names.items():
+            self.set_names(parameter, names, None)
         self._filler: Filler | None = None
         self._screen: Router | None = None
         self._screen_error: str | None = None
@@ -117,7 +119,8 @@ class Components:
         ]
         if not owners:
             raise UsageError(
-                f"no action{f' `{action}`' if action else ''} has a parameter `{parameter}`"
+                f"no action{f' `{action}`' if action else ''} has a parameter `{parameter}` "
+                "to give names for"
             )
         names = None if given is None else _checked(given)
         for owner in owners:  # replaced whole, since other threads are reading
@@ -154,6 +157,7 @@ class Components:
             "decoding": digest(self.config.decoding.model_dump()),
             "screen": digest(screen.fingerprint, self.filler().fingerprint) if screen else "off",
             "catalog": self.catalog.digest,
+            **({"names": digest(self.names)} if self.names else {}),
             "policy": self.policy.current.digest,
         }
 

@@ -25,12 +25,13 @@ def plan(
     reading: Reading, catalog: Catalog, filler: Filler, doubts: Doubts | None, now: datetime
 ) -> list[Heard]:
     """A step for each route. Without a model, the reader's best guess stands."""
-    heard = []
+    heard: list[Heard] = []
     for route in reading.routes:
         action = _action(route, catalog, doubts)
         filling = filler.fill(action, route.text, now, route.follows)
         if doubts is None:
-            heard.append(steps.hear(action, filling, route.follows, now))
+            step = steps.hear(action, filling, route.follows, now)
+            heard.append(steps.with_pronouns(step, filling, heard))
             continue
         if doubts.can_write and (unsure := numbers.in_doubt(filling)):
             proposed = doubts.written(catalog[action], unsure, route.text)
@@ -40,7 +41,8 @@ def plan(
         written = doubts.written(catalog[action], wanted, route.text) if wanted else {}
         kept = {name: value for name, value in step.parameters.items() if name not in wanted}
         said = tuple(name for name in step.said if name not in wanted)
-        heard.append(replace(step, parameters=kept | written, said=said))
+        step = replace(step, parameters=kept | written, said=said)
+        heard.append(steps.with_pronouns(step, filling, heard))
     return heard
 
 

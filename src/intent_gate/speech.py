@@ -79,7 +79,8 @@ def ending(steps: Sequence[Step], state: str, catalog: Catalog, now: datetime) -
 def words_for(steps: Sequence[Step], catalog: Catalog, now: datetime) -> set[str]:
     """The words by which a person might name a plan: "Sam's booking"."""
     named = [word for step in steps for word in name_words(step.action)]
-    nouns = (word + ending for word in named for ending in ("", "ing", "ment"))
+    stems = {*named, *(word.removesuffix("e") for word in named)}
+    nouns = (stem + ending for stem in stems for ending in ("", "ing", "ment", "er", "ation"))
     return {*nouns, *words(_plan(steps, catalog, now))}
 
 

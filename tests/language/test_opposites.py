@@ -12,6 +12,10 @@ from intent_gate.language.opposites import reverses
         ("check out Priya", "check in", "check a member in or out", False),
         ("unlock the door", "door lock", "lock or unlock", False),
         ("check Priya in for the night out", "check in", "", False),
+        ("order a pizza", "cancel order", "", True),
+        ("order 12 was a mistake", "cancel order", "", False),
+        ("it has not been returned", "return toy", "", True),
+        ("it has not been returned so return it", "return toy", "", False),
         ("any unread mail", "read mail", "", False),
     ],
 )

@@ -50,7 +50,7 @@ def get_ready(work: Work, send: Send) -> None:
                 continue
             # Whatever a BFCL case needs beyond its own catalog is the same for all of them.
             catalog = next(iter(each.items.values())).catalog if each.suite == "bfcl" else None
-            Components(each.config, catalog, model).warm(progress)
+            Components(each.config.replace(names={}), catalog, model).warm(progress)
 
 
 def measure(work: Work, send: Send) -> None:

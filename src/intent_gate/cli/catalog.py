@@ -29,7 +29,7 @@ def catalog(as_json: JsonOption = False, config: ConfigOption = None) -> None:
         return
     for action in found.actions:
         say(f"{action.name}: {action.description or '(no description)'}")
-        say(f"  recognised {action.recognised:.0%}, {action.examples} examples")
+        say(f"  {action.recognised:.0%} recognised by its name and {action.examples} examples")
         for name, filling in action.parameters.items():
             say(f"  {name}: {filling}")
     pairs = [f"{c.action} is taken for {c.mistaken_for}: {c.share:.0%}" for c in found.confusions]

@@ -65,6 +65,8 @@ class Config(Section):
     screen: ScreenConfig = ScreenConfig()
     timezone: TimeZone | None = None
     """Where "tomorrow at nine" is, such as Europe/Oslo. By default, the machine's own zone."""
+    names: dict[str, tuple[str, ...] | dict[str, tuple[str, ...]]] = Field(default_factory=dict)
+    """By parameter, the values that it may have, as for `Gate.set_names`."""
     downloads: bool = True
     """false forbids the network: models must be in the cache already."""
     cache: Cache = Cache()

@@ -153,7 +153,9 @@ def replay_case(
     pipeline, masker = gate.pipeline, gate.journal.masker
     if item.catalog is not None:
         config = gate.config
-        pipeline = Pipeline(Components(config, item.catalog, gate.components.model))
+        pipeline = Pipeline(
+            Components(config.replace(names={}), item.catalog, gate.components.model)
+        )
         masker = masker if public else Masker(config.journal, item.catalog)
     with Meter() as meter:
         trace = _decide(pipeline, item.case, planner, loop)

@@ -13,28 +13,22 @@ from intent_gate.catalog import Case, Catalog
 from intent_gate.config import Config
 from intent_gate.decision import Step
 from intent_gate.fill.candidates import Candidate, Finder
+from intent_gate.fill.compounds import with_whole_names
 from intent_gate.fill.dictation import with_whole_message
 from intent_gate.fill.fields import Field, Names, fields_of
-from intent_gate.fill.model_numbers import with_model_numbers
 from intent_gate.fill.moments import widened
+from intent_gate.fill.priors import UNUSUAL, add_priors
 from intent_gate.fill.ranges import ranged
 from intent_gate.fill.series import with_series
 from intent_gate.fill.spans import runs
 from intent_gate.fill.tagger import Tagger
 from intent_gate.fill.unheeded import unheeded_spans
-from intent_gate.language.tokens import Span, locate
 from intent_gate.models.arrays import ArrayCache
 from intent_gate.progress import Progress
 from intent_gate.reader import Form, Reader, Scores, Utterance
-from intent_gate.reader.inputs import QUOTED_STYLE, Role, State, Type
+from intent_gate.reader.inputs import Role, State
 from intent_gate.reader.schemas import words_of
 
-UNUSUAL = 0.4
-WAS_ASKED, NEEDED_NUMBER, QUOTES = 1, 2, 1
-"""What a span gains in log-odds: for the parameter that was asked about, for a number that the
-action cannot do without, and for each end that lies at a quotation mark."""
-ALIAS = 6
-"""What an option gains where the catalog's own other words for it are said."""
 _BEAM = 12
 
 
@@ -133,7 +127,7 @@ class Filler:
         # Examples are whole, plain requests. They say little about replies or second thoughts.
         if before is None and scores.roles[:, [Role.UNHEEDED, Role.OVERRULED]].max() < UNUSUAL:
             self._tagger.correct(action, fields, utterance, scores)
-        _add_priors(scores, fields, utterance, before)
+        add_priors(scores, fields, utterance, before)
         finders = [
             Finder(
                 field,
@@ -151,7 +145,7 @@ class Filler:
         chosen = widened(finders, assigned, np.flatnonzero(overruled).tolist())
         if not overruled.any():
             chosen = with_whole_message(finders, with_series(finders, ranged(finders, chosen)))
-            chosen = with_model_numbers(finders, list(rivals.values()), chosen)
+            chosen = with_whole_names(finders, list(rivals.values()), chosen)
         about = self._catalog[action].description
         unheeded = unheeded_spans(utterance.said, about, scores.roles, finders, chosen)
         return Filling(
@@ -176,29 +170,6 @@ class Filler:
         action = self._catalog[name]
         described = self.reader.describe(words_of(name, action))
         return self.reader.form(described, [field.parameter for field in fields_of(action)])
-
-
-def _add_priors(
-    scores: Scores, fields: Sequence[Field], utterance: Utterance, before: Step | None
-) -> None:
-    """What the reader is not shown, or does not weigh enough."""
-    quoted = np.array(runs(utterance.styles[:, QUOTED_STYLE] > 0), int).reshape(-1, 2)
-    for spans, field in zip(scores.spans, fields, strict=False):
-        is_number = field.type in (Type.INTEGER, Type.NUMBER)
-        spans[:, 0] += WAS_ASKED * (_state(field.name, before) == State.ASKED)
-        spans[:, 0] += NEEDED_NUMBER * (before is None and is_number and field.is_needed)
-        spans[quoted[:, 0], 0] += QUOTES
-        spans[quoted[:, 1], 1] += QUOTES
-    for spans, options, field in zip(scores.spans, scores.options, fields, strict=False):
-        for index, option in enumerate(field.parameter.options):
-            for alias in field.names.get(option, ()) if isinstance(option, str) else ():
-                if (place := locate(alias, utterance.tokens)) and not _is_ruled_out(place, scores):
-                    options[index] += ALIAS
-                    spans[place, (0, 1)] += ALIAS / 2
-
-
-def _is_ruled_out(place: Span, scores: Scores) -> bool:
-    return bool(scores.roles[place[0], [Role.UNHEEDED, Role.OVERRULED]].sum() > UNUSUAL)
 
 
 def _state(name: str, before: Step | None) -> State:

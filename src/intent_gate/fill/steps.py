@@ -44,6 +44,19 @@ def hear(action: str, filling: Filling, before: Step | None, now: datetime) -> H
     )
 
 
+def with_pronouns(step: Heard, filling: Filling, earlier: Sequence[Heard]) -> Heard:
+    """In "return the abacus and lend it to Maya", "it" is the toy of the step before."""
+    said, last = set(filling.utterance.said), earlier[-1].parameters if earlier else {}
+    meant = {
+        name: last[name]
+        for name, field in filling.fields.items()
+        if field.is_needed and field.type == Type.STRING and not field.is_message
+        if name in last and name not in (*step.parameters, *step.questions)
+        if said & ({"him", "her"} if field.is_person else {"it", "them"})
+    }
+    return replace(step, parameters={**step.parameters, **meant}, said=(*step.said, *meant))
+
+
 def amended(before: Step, filling: Filling, now: datetime) -> Heard:
     """What some words say of a step. A new hour keeps its day, and a new day its hour."""
     values, questions, unclear = filling.values, filling.questions, filling.unclear

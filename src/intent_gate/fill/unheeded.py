@@ -9,8 +9,9 @@ from intent_gate.fill.candidates import Candidate, Finder
 from intent_gate.fill.counts import is_count, several
 from intent_gate.fill.lists import JOINERS
 from intent_gate.fill.moments import EDGES
+from intent_gate.fill.priors import is_denied
 from intent_gate.fill.spans import sure_runs
-from intent_gate.language.tokens import Span
+from intent_gate.language.tokens import Span, locate
 from intent_gate.reader.inputs import Role
 
 UNHEEDED = 0.6
@@ -34,6 +35,7 @@ def unheeded_spans(
     for finder, candidate in zip(finders, chosen, strict=True):
         spans += _second_targets(finder, candidate, free)
         spans += _only_consulted(finder, candidate)
+        spans += _denied_default(finder, candidate, spans)
     free[[index for first, last in spans for index in range(first, last + 1)]] = False
     free &= roles[:, Role.OVERRULED] < 0.5
     if not any(is_count(finder.field) for finder in finders):
@@ -62,3 +64,12 @@ def _only_consulted(finder: Finder, chosen: Candidate) -> Iterator[Span]:
         lead = " ".join(finder.utterance.said[:first][-3:])
         if lead in _CONSULTING and _CHECKS_IN.match(finder.field.occasion):
             yield first - 3, last
+
+
+def _denied_default(finder: Finder, chosen: Candidate, known: Sequence[Span]) -> list[Span]:
+    """ "Not standard", where leaving the parameter out would give just that."""
+    default, utterance = finder.field.schema.get("default"), finder.utterance
+    place = locate(default, utterance.tokens) if isinstance(default, str) else None
+    if not place or chosen.value is not None or not is_denied(place, utterance):
+        return []
+    return [] if any(a <= place[0] <= b for a, b in known) else [(place[0] - 1, place[1])]

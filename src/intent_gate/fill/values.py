@@ -21,6 +21,11 @@ from intent_gate.text import has_run, spoken_name
 from intent_gate.text import words as words_of
 
 _MAX_LISTED = 6
+_A_TIME = re.compile(
+    r"(?:on |next |this |last )?(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|tonight|tomorrow"
+    r"|(?:next|this|last) (?:week|weekend|month)|\d+ (?:days|weeks)",
+    re.IGNORECASE,
+)
 _GREETING = re.compile(r"^(?:(?:good )?(?:morning|afternoon|evening)|hi|hey)! ", re.IGNORECASE)
 _DANGLING = re.compile(r" (?:in|on|at|to|for|from|of|with) (?:the|my)$")
 """What leads up to the next value, as in "mould in the [hallway]"."""
@@ -35,6 +40,8 @@ def value_of(field: Field, utterance: Utterance, span: Span, now: datetime) -> A
         whole = field.type == Type.INTEGER
         return read_amount(text, tokens[0].start, tokens[-1].end, field.about, whole=whole)
     if only_points([token.word for token in tokens]):
+        return None
+    if field.is_person and not field.names and _A_TIME.fullmatch(words):
         return None
     if field.type >= Type.DATE:
         return moment(field, words, text, now)

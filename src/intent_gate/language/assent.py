@@ -133,7 +133,12 @@ def asks_after(text: str) -> set[str] | None:
     """The words that say which plan is meant by "has Ana approved Omar's refund?". There are none
     in "is it approved?"."""
     found = len(words(text)) <= _MOST_WORDS and _AFTER_A_PLAN.fullmatch(_spoken(text))
-    return set(" ".join(found.groups("")).split()) - _NAMES_NO_PLAN if found else None
+    if not found:
+        return None
+    *approved, wondered = found.groups("")
+    # Of an approval, the owner is enough: people have their own words for the rest.
+    named = wondered or "".join(approved).partition(" s ")[0]
+    return set(named.split()) - _NAMES_NO_PLAN
 
 
 def is_qualified(reply: str) -> bool:

@@ -18,7 +18,8 @@ _PREAMBLE = re.compile(
 )
 _DETAIL = re.compile(
     r"(?:[;:]| [-–—] |, (?!and |then )| (?:so that|when|given|using|based on|according to"
-    r"|by (?:its|their|name|id)|that(?! the | an? | you)|which|if|such as|including|matching) ).*"
+    r"|by (?:its|their|name|id)|that(?! the | an? | you)|which|who|if|such as"
+    r"|including|matching) ).*"
 )
 _HAS_CLAUSE = re.compile(r"(check|see|find out|tell|say|ask|determine|verify) (whether|if) ")
 _OBJECT = re.compile(

@@ -17,6 +17,11 @@ _UNDOING = re.compile(
     f"({'|'.join(sorted(_TAKING_BACK))}|cancel|remove|delete|restore|roll|stop|out|off)s?"
     f"|un({'|'.join(sorted(_UNDONE))})"
 )
+_REMOVING = frozenset({"waive", "cancel", "remove", "delete", "clear", "refund", "void"})
+_NO_COMMAND = re.compile(
+    r"(?:\W?\d|(?:for|of|from|on|number|no|id)\b)|.*\b(?:is|was|has|can|should|needs|not|off)\b"
+)
+_NOT_DONE = re.compile(r"\b(?:has|have|was|were)(?:n't| not| never)(?: yet)?(?: been)? (\w+)ed\b")
 _REACH = 3
 """How far after its verb a particle may stand, as in "check Lucy Chen out"."""
 
@@ -26,6 +31,8 @@ def reverses(said: Sequence[str], name: Sequence[str], about: Sequence[str]) -> 
 
     `name` and `about` are the words of the action's name, and of all that describes it.
     """
+    if _makes(said, name) or _has_not_happened(said, name):
+        return True
     for verb, particle in zip(name, [*name[1:], ""], strict=False):
         undoing = f"un{verb}"
         if verb in _UNDONE and undoing in said and verb not in said and undoing not in about:
@@ -46,3 +53,17 @@ def undoes(said: Sequence[str], name: Sequence[str]) -> bool:
 
 def can_undo(about: Sequence[str]) -> bool:
     return any(_UNDOING.fullmatch(word) for word in about)
+
+
+def _makes(said: Sequence[str], name: Sequence[str]) -> bool:
+    """Whether it asks for the thing that the action takes away: "fine Noah" for `waive_fine`."""
+    if len(name) != 2 or name[0] not in _REMOVING or len(said) < 3 or said[0] != name[1]:
+        return False
+    return not (_NO_COMMAND.match(" ".join(said[1:])) or _REMOVING.intersection(said))
+
+
+def _has_not_happened(said: Sequence[str], name: Sequence[str]) -> bool:
+    """ "It hasn't been returned" is no return."""
+    found = _NOT_DONE.search(" ".join(said))
+    verbs = (found[1], f"{found[1]}e") if found else ()
+    return any(verb in verbs and verb not in said for verb in name[:1])

@@ -120,8 +120,11 @@ def _as_owner(head: str, argument: Argument, slot: str) -> str:
 
 def _as_day(head: str, argument: Argument, slot: str) -> str:
     """As in "show the agenda for tomorrow"."""
-    if argument.role != "day" or argument.label not in ("day", "date", "night"):
+    if argument.role != "day":
         return head
+    if argument.label not in ("day", "date", "night"):
+        is_near = argument.said in ("today", "tomorrow", "yesterday")
+        return re.sub(r"\bon (a|the) (day|date)$", slot if is_near else f"on {slot}", head)
     return re.sub(r"\b(for|on) (a|one) (given )?(day|date|night)$", f"for {slot}", head)
 
 
