@@ -90,11 +90,13 @@ def say_table(header: list[str], rows: list[list[str]]) -> None:
 def progress_bars() -> Iterator[Progress]:
     """Progress on stderr: bars on a terminal, and elsewhere a line now and then."""
     if not sys.stderr.isatty():
-        shown: dict[str, float] = {}
+        shown: dict[str, tuple[float, int]] = {}
 
         def line(task: str, done: int, total: int) -> None:
-            if task not in shown or (total and monotonic() - shown[task] >= SECONDS_PER_LINE):
-                shown[task] = monotonic()
+            then, so_far = shown.get(task, (0, None))
+            is_due = total and (done == total or monotonic() - then >= SECONDS_PER_LINE)
+            if so_far is None or (is_due and done != so_far):
+                shown[task] = monotonic(), done
                 note(f"{task}: {done:,} of {total:,}" if total else task)
 
         yield line
