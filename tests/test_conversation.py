@@ -492,3 +492,15 @@ def test_a_name_from_the_config_is_found_where_the_reader_sees_none(open_library
 def test_names_for_no_parameter_are_refused(open_library):
     with pytest.raises(UsageError, match="no action has a parameter `toys`"):
         open_library(names={"toys": ["tent"]})
+
+
+def test_a_catalogs_own_look_up_is_not_taken_for_asking_after_a_plan(open_gate):
+    def request_leave(day: date):
+        """Request a day of leave."""
+
+    def leave_status():
+        """Check whether my leave has been approved."""
+
+    gate = open_gate(catalog=[request_leave, leave_status])
+    exchange = talk(gate, "request leave for tomorrow", "yes", "has my leave been approved?")
+    assert steps(exchange.decision) == [("leave_status", {})]

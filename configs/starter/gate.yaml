@@ -2,7 +2,7 @@
 # In Python: Gate.from_config("gate.yaml"). Paths are relative to this file.
 # After an edit, `intent-gate doctor` checks it.
 
-# The language model: a preset (smollm2-1.7b, smollm2-360m, qwen2.5-1.5b), or one of
+# The language model: a preset (smollm2-1.7b, smollm2-360m, smollm3-3b, qwen2.5-1.5b), or one of
 #   ./model.gguf
 #   {repo: Qwen/Qwen2.5-1.5B-Instruct-GGUF, file: qwen2.5-1.5b-instruct-q4_k_m.gguf}
 #   {url: "http://localhost:11434/v1", name: "qwen2.5:1.5b"}

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from intent_gate import speech
-from intent_gate.approvals import execution
+from intent_gate.approvals import answers, execution
 from intent_gate.approvals.arguments import label
 from intent_gate.approvals.handlers import Handlers
 from intent_gate.approvals.intake import Intake
@@ -152,10 +152,14 @@ class Turn:
         self, named: set[str], asked: Ticket | None, handlers: Handlers | None
     ) -> Exchange | None:
         """The answer to "is it approved yet?", about the plans that the `named` words fit."""
-        catalog, now = self._components.catalog, self._now
+        catalog, now, text = self._components.catalog, self._now, self._request.text or ""
 
         def fits(plan: Decision) -> bool:
-            return named <= speech.words_for(plan.steps, catalog, now)
+            if not named <= speech.words_for(plan.steps, catalog, now):
+                return False
+            # The catalog may have a look-up of its own: "has my leave been approved?"
+            wanted = answers.action_wanted(text, self._components) if named else None
+            return wanted in (None, *(step.action for step in plan.steps))
 
         if not asked and (plan := self._approved_elsewhere(handlers)) and fits(plan):
             return self._ask_again(plan, "It is approved.")

@@ -1,6 +1,6 @@
 import pytest
 
-from intent_gate.language.opposites import reverses
+from intent_gate.language.opposites import reverses, undoes
 
 
 @pytest.mark.parametrize(
@@ -21,3 +21,11 @@ from intent_gate.language.opposites import reverses
 )
 def test_only_what_the_action_does_not_offer_is_its_reverse(said, name, about, expected):
     assert reverses(said.split(), name.split(), about.split()) is expected
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [("can you undo that order", True), ("please order reverse osmosis filters", False)],
+)
+def test_only_the_opening_verb_takes_an_action_back(said, expected):
+    assert undoes(said.split(), ["order"]) is expected

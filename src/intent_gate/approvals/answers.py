@@ -84,10 +84,16 @@ def completed(
 
 def command_opened(utterance: Utterance, components: Components) -> str | None:
     """The action that is asked for, if the first word is one that the action begins with too."""
-    if (router := components.screen()) is None or len(utterance.said) < 2:
+    if len(utterance.said) < 2 or not (name := action_wanted(utterance.text, components)):
         return None
-    _, _, *chances = router.chances(utterance.text).tolist()
-    chance, name = max(zip(chances, router.actions, strict=True))
     opening = {*name_words(name)[:1], *words(components.catalog[name].description)[:3]}
-    is_own = utterance.said[0] in opening & VERBS
-    return name if is_own and chance >= SURE_COMMAND else None
+    return name if utterance.said[0] in opening & VERBS else None
+
+
+def action_wanted(text: str, components: Components) -> str | None:
+    """The action that these words surely ask for, taken by themselves."""
+    if (router := components.screen()) is None:
+        return None
+    _, _, *chances = router.chances(text).tolist()
+    chance, name = max(zip(chances, router.actions, strict=True))
+    return name if chance >= SURE_COMMAND else None

@@ -9,7 +9,7 @@ from intent_gate.reader.inputs import Type
 
 RIVAL = 0.05
 """The share of the chosen value's probability that a longer one needs."""
-_SET_AS_NOUN = re.compile(r"set (?:in|out|back|available|free|here|still|is|was|has|came)\b")
+_SET_AS_NOUN = re.compile(r"set (?:(?:in|out|back)$|(?:in stock|available|free|is|was|has|came)\b)")
 
 
 def with_whole_names(

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 
+from intent_gate.language.commands import VERBS
 from intent_gate.text import has_run
 
 _PAIRS = {"in": "out", "on": "off", "up": "down"}
@@ -12,6 +14,7 @@ _UNDONE = frozenset(
     | {"pair", "pause", "pin", "publish", "register", "subscribe"}
 )
 """The verbs that "un" turns round. Unread mail is there to be read."""
+_COURTESY = frozenset({"please", "can", "could", "would", "you", "just", "oops", "sorry", "no"})
 _TAKING_BACK = frozenset({"undo", "reverse", "revert", "void"})
 _UNDOING = re.compile(
     f"({'|'.join(sorted(_TAKING_BACK))}|cancel|remove|delete|restore|roll|stop|out|off)s?"
@@ -47,8 +50,8 @@ def reverses(said: Sequence[str], name: Sequence[str], about: Sequence[str]) -> 
 
 def undoes(said: Sequence[str], name: Sequence[str]) -> bool:
     """Whether it would take back what the action of this name did: "reverse Kai's refund"."""
-    verbs = _TAKING_BACK.intersection(said[:_REACH]).difference(name)
-    return bool(verbs) and len(said) > len(name) and has_run([*said[1:]], [*name])
+    verb, *rest = [*dropwhile(_COURTESY.__contains__, said), ""]
+    return verb in _TAKING_BACK and verb not in name and has_run(rest, [*name])
 
 
 def can_undo(about: Sequence[str]) -> bool:
@@ -59,7 +62,8 @@ def _makes(said: Sequence[str], name: Sequence[str]) -> bool:
     """Whether it asks for the thing that the action takes away: "fine Noah" for `waive_fine`."""
     if len(name) != 2 or name[0] not in _REMOVING or len(said) < 3 or said[0] != name[1]:
         return False
-    return not (_NO_COMMAND.match(" ".join(said[1:])) or _REMOVING.intersection(said))
+    is_command = said[0] in VERBS | {"fine"} and not _NO_COMMAND.match(" ".join(said[1:]))
+    return is_command and _REMOVING.isdisjoint(said)
 
 
 def _has_not_happened(said: Sequence[str], name: Sequence[str]) -> bool:
